@@ -1,0 +1,112 @@
+/** Scores blocks of points with a fitted detector, and says which features made a row strange. */
+import { ForestScorer } from '../isolation/score';
+import type { IsolationForest } from '../isolation/tree';
+import { BLOCK } from '../kernels/layout';
+import { type Blend, blendRow, emptySignals, type Signals, toUnit } from './blend';
+import { foldBlock } from './fold';
+import { NeighbourScorer, type Neighbours } from './neighbours';
+import { RelationScorer, type Relations } from './relations';
+
+/** What the ensemble measures beside the forest. */
+export interface Geometry {
+  relations: Relations;
+  neighbours: Neighbours;
+}
+
+export interface Detector {
+  forest: IsolationForest;
+  ensemble?: Geometry & { blend: Blend };
+  /** A row is flagged when its score is above this. */
+  threshold: number;
+}
+
+export interface Explanation {
+  /** How much each feature adds to the row's strangeness. Only the proportions mean anything. */
+  blame: Float64Array;
+  /** Each feature's scaled value in the most similar ordinary row, where that is known. */
+  similar?: Float64Array;
+}
+
+/** Computes the ensemble's signals. */
+export class SignalScorer {
+  readonly signals: Signals = emptySignals(BLOCK);
+  private readonly relations: RelationScorer;
+  private readonly neighbours: NeighbourScorer;
+  private readonly folded: Float32Array;
+
+  constructor(
+    private readonly forest: ForestScorer,
+    geometry: Geometry,
+  ) {
+    this.relations = new RelationScorer(geometry.relations);
+    this.neighbours = new NeighbourScorer(geometry.neighbours);
+    this.folded = new Float32Array(geometry.neighbours.width * BLOCK);
+  }
+
+  score(block: Float32Array, count: number): void {
+    const { signals, relations } = this;
+    this.forest.paths(block, count, signals.forest);
+    relations.score(foldBlock(block, count, this.folded), count);
+    this.neighbours.score(relations.filled, count, signals.distance, signals.relative);
+    for (let row = 0; row < count; row++) {
+      signals.forest[row] = -signals.forest[row];
+      signals.residual[row] = relations.worstResidual(row);
+    }
+  }
+
+  /** Blames a feature for its distance from the median, from the most similar row, and from what the rest predict. */
+  explain(block: Float32Array, row: number): Explanation {
+    const width = block.length / BLOCK;
+    const blame = new Float64Array(width);
+    for (let f = 0; f < width; f++) blame[f] = (block[f * BLOCK + row] || 0) * (block[f * BLOCK + row] || 0);
+    if (block.length > this.folded.length) return { blame };
+    const similar = new Float64Array(width);
+    this.neighbours.nearest(row, similar);
+    for (let f = 0; f < width; f++) {
+      const gap = block[f * BLOCK + row] - similar[f];
+      const residual = this.relations.residual(row, f);
+      blame[f] = blame[f] + 4 * gap * gap + residual * residual || 0;
+    }
+    return { blame, similar };
+  }
+}
+
+/** A level is a score before it is mapped to 0..1. */
+export class AnomalyScorer {
+  private readonly forest: ForestScorer;
+  private readonly ensemble?: { blend: Blend; scorer: SignalScorer };
+
+  constructor({ forest, ensemble }: Omit<Detector, 'threshold'>) {
+    this.forest = new ForestScorer(forest);
+    this.ensemble = ensemble && { blend: ensemble.blend, scorer: new SignalScorer(this.forest, ensemble) };
+  }
+
+  levels(block: Float32Array, count: number, out: Float64Array): void {
+    if (this.ensemble) {
+      const { blend, scorer } = this.ensemble;
+      scorer.score(block, count);
+      for (let row = 0; row < count; row++) out[row] = blendRow(blend, scorer.signals, row);
+    } else {
+      this.forest.paths(block, count, out);
+      for (let row = 0; row < count; row++) out[row] = -out[row];
+    }
+  }
+
+  /** For a forest alone, this is the isolation forest's 2^(−E[h] / c(ψ)). */
+  toScore(level: number): number {
+    return this.ensemble ? toUnit(level) : Math.exp(Math.LN2 * level);
+  }
+
+  scores(block: Float32Array, count: number, out: Float64Array): void {
+    this.levels(block, count, out);
+    for (let row = 0; row < count; row++) out[row] = this.toScore(out[row]);
+  }
+
+  /** Explains a row of the block last scored. */
+  explain(block: Float32Array, row: number): Explanation {
+    if (this.ensemble) return this.ensemble.scorer.explain(block, row);
+    const blame = new Float64Array(block.length / BLOCK);
+    this.forest.blame(block, row, blame);
+    return { blame };
+  }
+}

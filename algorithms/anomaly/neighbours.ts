@@ -1,0 +1,176 @@
+/**
+ * Distance to reference rows drawn from the skeleton. The references are dealt into groups, and a row's distance is
+ * the mean of its L1 distances to the nearest of each group: a k-nearest-neighbour distance that needs no sorting.
+ *
+ * The plain distance leaves out the most remote references, so that a cluster of anomalies cannot vouch for itself.
+ * The relative distance divides by each reference's own reach, and so finds rows just outside a dense cluster. It
+ * leaves out references that are remote compared with their neighbours (the local outlier factor, Breunig et al., 2000).
+ */
+import { clamp, orderOf, quantile, range, sum } from '../arrays';
+import { BLOCK, GROUPS } from '../kernels/layout';
+import { Workspace } from '../kernels/workspace';
+import type { Points } from '../points';
+
+export interface Neighbours {
+  width: number;
+  /** The references, group by group, in the layout described at the `nearestByGroup` kernel. */
+  references: Int16Array;
+  starts: Uint32Array;
+}
+
+export const REFERENCES = 400;
+const PLAIN_SHARE = 0.7;
+const RELATIVE_SHARE = 0.85;
+/** A cluster must hold a good part of this share of the references to count as ordinary. */
+const NEIGHBOURHOOD = 0.2;
+const HEAD = 3;
+const FAR = 32767;
+
+/** Integer steps to a scaled unit: as fine as leaves room for distances several times the usual one. */
+function stepsPerUnit(width: number): number {
+  return Math.floor(FAR / (32 + 6 * width));
+}
+
+function pairDistances({ rows, width, values }: Points): Float32Array[] {
+  const distances = Array.from({ length: rows }, () => new Float32Array(rows));
+  for (let a = 0; a < rows; a++) {
+    const own = distances[a];
+    for (let column = 0; column < width * rows; column += rows) {
+      const value = values[column + a];
+      for (let b = 0; b < a; b++) own[b] += Math.abs(value - values[column + b]);
+    }
+    for (let b = 0; b < a; b++) distances[b][a] = own[b];
+    own[a] = Number.POSITIVE_INFINITY;
+  }
+  return distances;
+}
+
+/** Each row's reach (its mean distance to its neighbourhood), and that reach over its neighbours'. */
+function remoteness(points: Points): { reach: Float64Array; factor: Float64Array } {
+  const distances = pairDistances(points);
+  const radii = distances.map((own) => quantile(own.slice(), NEIGHBOURHOOD));
+  const meanNearby = (a: number, value: (b: number) => number): number => {
+    let total = 0;
+    let count = 0;
+    for (let b = 0; b < points.rows; b++) {
+      if (distances[a][b] > radii[a]) continue;
+      total += value(b);
+      count++;
+    }
+    return total / count;
+  };
+  const raw = Float64Array.from(distances, (own, a) => meanNearby(a, (b) => own[b]));
+  // Duplicates have no reach at all.
+  const floor = Math.max(0.1 * quantile(raw.slice(), 0.5), 0.01);
+  const reach = raw.map((value) => value + floor);
+  return { reach, factor: reach.map((value, a) => value * meanNearby(a, (b) => 1 / reach[b])) };
+}
+
+function lowest(values: Float64Array, share: number): Set<number> {
+  return new Set(orderOf(values).subarray(0, Math.ceil(share * values.length)));
+}
+
+/** `points` are at least two rows, drawn at random by weight, with no missing value. */
+export function fitNeighbours(points: Points): Neighbours {
+  const { rows, width, values } = points;
+  const { reach, factor } = remoteness(points);
+  const plain = lowest(reach, PLAIN_SHARE);
+  const relative = lowest(factor, RELATIVE_SHARE);
+  const shortest = Math.min(...reach);
+  // Dealing in order of reach gives every group its part of each cluster.
+  const kept = orderOf(reach).filter((row) => plain.has(row) || relative.has(row));
+  const groups = [...range(GROUPS)].map((group) => [...kept.filter((_, i) => i % GROUPS === group)]);
+  const unit = stepsPerUnit(width);
+  const references = new Int16Array(kept.length * (HEAD + width));
+  groups.flat().forEach((row, i) => {
+    const at = i * (HEAD + width);
+    references.set(
+      [plain.has(row) ? 0 : FAR, relative.has(row) ? 0 : FAR, Math.ceil((FAR * shortest) / reach[row])],
+      at,
+    );
+    for (let f = 0; f < width; f++)
+      references[at + HEAD + f] = clamp(Math.round(values[f * rows + row] * unit), -16383, 16383);
+  });
+  const sizes = groups.map((group) => group.length);
+  return { width, references, starts: Uint32Array.from(range(GROUPS + 1), (group) => sum(sizes.slice(0, group))) };
+}
+
+export class NeighbourScorer {
+  private readonly kernels: Workspace['kernels'];
+  private readonly input: Float32Array;
+  private readonly points: Int16Array;
+  private readonly least: Int16Array;
+  private readonly references: number;
+  private readonly starts: number;
+  private readonly unit: number;
+  /** The groups that have a reference for plain distances, and for relative ones. Only a tiny table lacks some. */
+  private readonly groups: number[][];
+
+  constructor(private readonly neighbours: Neighbours) {
+    const { width, references, starts } = neighbours;
+    const space = new Workspace(6 * width * BLOCK + references.byteLength);
+    this.kernels = space.kernels;
+    this.input = space.allocate(Float32Array, width * BLOCK);
+    this.points = space.allocate(Int16Array, width * BLOCK);
+    this.least = space.allocate(Int16Array, GROUPS * 2 * BLOCK);
+    this.references = space.store(Int16Array, references);
+    this.starts = space.store(Uint32Array, starts);
+    this.unit = stepsPerUnit(width);
+    this.groups = [0, 1].map((kind) =>
+      [...range(GROUPS)].filter((group) =>
+        range(starts[group + 1] - starts[group]).some(
+          (i) => references[(starts[group] + i) * (HEAD + width) + kind] === 0,
+        ),
+      ),
+    );
+  }
+
+  /** Writes each row's plain and relative distance. The block has no missing value. */
+  score(block: Float32Array, count: number, plain: Float64Array, relative: Float64Array): void {
+    const { kernels, input, points } = this;
+    input.set(block);
+    kernels.quantize(input.byteOffset, points.byteOffset, input.length, this.unit);
+    kernels.nearestByGroup(
+      points.byteOffset,
+      count,
+      this.neighbours.width,
+      this.references,
+      this.starts,
+      this.least.byteOffset,
+    );
+    this.average(0, count, plain);
+    this.average(1, count, relative);
+  }
+
+  /** The values of the reference nearest to a row of the block last scored. */
+  nearest(row: number, out: Float64Array): void {
+    const { width, references } = this.neighbours;
+    let best = 0;
+    let least = Number.POSITIVE_INFINITY;
+    for (let at = 0; at < references.length; at += HEAD + width) {
+      if (references[at + 1] === FAR) continue;
+      let distance = 0;
+      for (let f = 0; f < width; f++) distance += Math.abs(this.points[f * BLOCK + row] - references[at + HEAD + f]);
+      if (distance === 0 || distance >= least) continue;
+      least = distance;
+      best = at;
+    }
+    for (let f = 0; f < width; f++) out[f] = references[best + HEAD + f] / this.unit;
+  }
+
+  /** One zero is left out, so that a row that is itself a reference scores like any other. */
+  private average(kind: number, count: number, out: Float64Array): void {
+    const { least, unit } = this;
+    const groups = this.groups[kind];
+    for (let row = 0; row < count; row++) {
+      let total = 0;
+      let zero = 0;
+      for (let i = 0; i < groups.length; i++) {
+        const distance = least[(2 * groups[i] + kind) * BLOCK + row];
+        total += distance;
+        if (distance === 0) zero = 1;
+      }
+      out[row] = total / (unit * Math.max(1, groups.length - zero));
+    }
+  }
+}

@@ -1,0 +1,4 @@
+export { nearestByGroup, quantize } from './distance';
+export { markCuts, sumTrees } from './isolation';
+export { fillMissing, residuals } from './relations';
+export { scaleColumn } from './scale';

@@ -1,0 +1,77 @@
+/** A run's summary in words. */
+import { counted } from '../data/errors';
+import type { Summary, TopRow } from '../pipelines/summary';
+
+export interface OutputFlags {
+  json?: boolean;
+  quiet?: boolean;
+}
+
+const METRIC_NAMES: Record<string, string> = { rocAuc: 'ROC-AUC', averagePrecision: 'average precision', f1: 'F1' };
+const MOST_NAMES = 10;
+
+/** Users' text must not move the cursor or recolour the terminal. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '�');
+}
+
+export function alignColumns(rows: string[][]): string[] {
+  const widths = rows[0].map((_, i) => Math.max(...rows.map((row) => row[i].length)));
+  return rows.map((row) => `  ${row.map((cell, i) => cell.padEnd(widths[i])).join('  ')}`.trimEnd());
+}
+
+/** Long numbers and texts are cut to fit a line. The result files have them whole. */
+function short(value: string): string {
+  if (/^-?\d+\.\d{7,}(e[-+]\d+)?$/.test(value))
+    return String(Number(Number(value).toPrecision(Math.max(6, value.indexOf('.') + 2))));
+  return value.length > 40 ? `${value.slice(0, 39)}…` : value;
+}
+
+function topTable({ top, files, settings }: Summary): string[] {
+  const place = ({ file, row, ids }: TopRow): string =>
+    ids.length ? ids.map(short).join(' ') : files > 1 ? `${file}:${row}` : String(row);
+  const why = ({ reasons = [] }: TopRow): string =>
+    reasons.map(({ column, value, typical }) => `${column} ${short(value)} (typical ${short(typical)})`).join('; ');
+  const head = ['score', settings.id?.join(' ') ?? 'row', top[0].reasons ? 'why' : ''];
+  return alignColumns([head, ...top.map((row) => [row.score.toFixed(3), place(row), why(row)])]);
+}
+
+function leftOut({ columns }: Summary): string[] {
+  const left = columns.filter(({ role }) =>
+    ['identifier', 'constant', 'empty', 'unsupported', 'unused'].includes(role),
+  );
+  const more = left.length > MOST_NAMES ? ` and ${counted(left.length - MOST_NAMES)} more` : '';
+  return left.length
+    ? [
+        `Left out: ${left
+          .slice(0, MOST_NAMES)
+          .map(({ name, role }) => `${name} (${role})`)
+          .join(', ')}${more}.`,
+      ]
+    : [];
+}
+
+function describe(summary: Summary, out: string): string[] {
+  const { rows, flagged, metrics, top, seconds } = summary;
+  const share = flagged ? ` (${Number(((100 * flagged) / rows).toPrecision(2))}%)` : '';
+  const measures = Object.entries(metrics ?? {}).filter(([name]) => name !== 'accuracy');
+  return [
+    `Flagged ${counted(flagged)} of ${counted(rows)} rows${share} in ${seconds.toFixed(1)} s.`,
+    ...(top.length
+      ? ['', ...topTable(summary), '']
+      : rows
+        ? ['No row stands out from the rest. To see the strangest all the same, use --top 10.']
+        : []),
+    ...(measures.length
+      ? [`${measures.map(([name, value]) => `${METRIC_NAMES[name] ?? name} ${value.toFixed(3)}`).join(', ')}.`]
+      : []),
+    ...leftOut(summary),
+    ...summary.warnings.map((warning) => `Warning: ${warning}`),
+    `The results are in ${out}`,
+  ];
+}
+
+export function printResult(summary: Summary, out: string, { json, quiet }: OutputFlags): void {
+  if (json) console.log(JSON.stringify(summary, null, 2));
+  else if (!quiet) console.log(describe(summary, out).map(printable).join('\n'));
+}

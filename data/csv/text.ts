@@ -1,0 +1,58 @@
+/** Reading a text file's bytes as text. */
+import { createReadStream } from 'node:fs';
+import { pipeline, type Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { InputError } from '../errors';
+import { LIMITS } from '../limits';
+
+export interface TextFile {
+  /** For messages. */
+  name: string;
+  path: string;
+  gzip: boolean;
+}
+
+const HEAD_CHARACTERS = 128 << 10;
+const HEAD_LINES = 64;
+
+export function lineTooLong(name: string): InputError {
+  return new InputError(
+    `${name} has a line of more than ${LIMITS.lineBytes >> 20} MB, the limit. Look for a quote that is never closed.`,
+  );
+}
+
+export async function* readText({ name, path, gzip }: TextFile, encoding = 'utf-8'): AsyncGenerator<string> {
+  const decoder = new TextDecoder(encoding, { fatal: true });
+  const file = createReadStream(path);
+  const bytes: Readable = gzip ? pipeline(file, createGunzip(), () => undefined) : file;
+  try {
+    for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
+    yield decoder.decode();
+  } catch (error) {
+    const { code = '', message } = error as NodeJS.ErrnoException;
+    if (code.startsWith('Z_')) throw new InputError(`${name} is a damaged gzip file: ${message}.`);
+    throw code === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? notText(name, encoding) : error;
+  }
+}
+
+function notText(name: string, encoding: string): InputError {
+  return new InputError(
+    `${name} is neither Parquet nor ${encoding.toUpperCase()} text. Save it as UTF-8 CSV, or name its encoding, such as --encoding windows-1252 or --encoding utf-16le.`,
+  );
+}
+
+/** The file's first lines, whole. */
+export async function readHead(file: TextFile, encoding = 'utf-8'): Promise<{ text: string; whole: boolean }> {
+  let text = '';
+  let lines = 0;
+  for await (const chunk of readText(file, encoding)) {
+    if (text === '' && chunk.includes('\0')) throw notText(file.name, encoding);
+    text += chunk;
+    lines += chunk.match(/\r\n?|\n/g)?.length ?? 0;
+    if (text.length > LIMITS.lineBytes && lines === 0) throw lineTooLong(file.name);
+    if (text.length > (lines < HEAD_LINES ? LIMITS.lineBytes : HEAD_CHARACTERS)) {
+      return { text: text.slice(0, Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r'))), whole: false };
+    }
+  }
+  return { text, whole: true };
+}

@@ -1,0 +1,150 @@
+/**
+ * The features that the anomaly methods see. A number is scaled. A code gives its rarity, and also where it stands
+ * among the others, so that a common value in the wrong company can be seen.
+ */
+import { sum } from '../../algorithms/arrays';
+import { BLOCK } from '../../algorithms/kernels/layout';
+import { emptyPoints, type Points, storeBlock } from '../../algorithms/points';
+import { BlockScaler, fitScale, type Scale } from '../../algorithms/scale';
+import type { Field } from './fields';
+
+export type Feature = { field: number } & (
+  | { scale: Scale }
+  /** A value for each code, then one for a missing value. Every number has code 0. */
+  | { lookup: Float32Array; rarity: boolean }
+);
+
+export interface Encoding {
+  features: Feature[];
+  /** Each field's median, or its commonest code: −1 if that is to be missing. */
+  typical: Float64Array;
+}
+
+/** A category gets a feature of its own from this share of the rows. */
+const COMMON_SHARE = 0.05;
+const MOST_COMMON = 8;
+/** Two different common categories are twice this far apart, in scaled units. */
+const CATEGORY_STEP = 0.75;
+const CYCLE_RADIUS = 0.5;
+/** A value that a fifth of the rows are as rare as is not rare at all. */
+const ORDINARY = 1.5;
+
+function countCodes(values: Float64Array, levels: number): Float64Array {
+  const counts = new Float64Array(Math.max(1, levels) + 1);
+  for (let row = 0; row < values.length; row++)
+    counts[Number.isNaN(values[row]) ? counts.length - 1 : levels && values[row]]++;
+  return counts;
+}
+
+/**
+ * −log of the share of rows whose value is about as rare, or rarer. In a column of many small categories, none is
+ * rare. The rows of code `other` each have a value of their own.
+ */
+function rarities(counts: Float64Array, other: number): Float32Array {
+  const rows = sum(counts);
+  const sizes = counts.map((count, code) => (code === other ? 1 : Math.max(1, count)));
+  const bySize = new Map<number, number>();
+  return Float32Array.from(sizes, (size) => {
+    if (!bySize.has(size)) bySize.set(size, sum(counts.filter((_, code) => sizes[code] <= 2 * size)));
+    return Math.max(0, -Math.log(Math.max(0.5, bySize.get(size) as number) / rows) - ORDINARY);
+  });
+}
+
+function placeLookups({ part, levels }: Field, counts: Float64Array): Float32Array[] {
+  const lookup = (value: (code: number) => number): Float32Array =>
+    Float32Array.from(counts, (_, code) => (code < levels ? value(code) : 0));
+  if (part === 'category') {
+    const common = Array.from(counts.subarray(0, Math.min(MOST_COMMON, levels - 1)).keys()).filter(
+      (code) => counts[code] >= COMMON_SHARE * sum(counts),
+    );
+    return common.slice(levels <= 3 ? 1 : 0).map((own) => lookup((code) => (code === own ? CATEGORY_STEP : 0)));
+  }
+  // Rounded, since Node versions differ in the last bit of a sine.
+  const waves = part === 'number' ? [] : [Math.sin, Math.cos];
+  return waves.map((wave) =>
+    lookup((code) => (CYCLE_RADIUS * Math.round(256 * wave((2 * Math.PI * code) / levels))) / 256),
+  );
+}
+
+/**
+ * `values` has each field's sample. `ranges` has each column's range in the whole table, which scales a number that
+ * is constant in the sample.
+ */
+export function fitEncoding(
+  fields: readonly Field[],
+  values: readonly Float64Array[],
+  ranges: ArrayLike<number>,
+): Encoding {
+  const features: Feature[] = [];
+  const typical = new Float64Array(fields.length);
+  fields.forEach((spec, field) => {
+    const counts = countCodes(values[field], spec.levels);
+    const other = spec.part === 'category' ? spec.levels - 1 : -1;
+    const commonest = counts.reduce(
+      (best, count, code) => (code !== other && count > counts[best] ? code : best),
+      counts.length - 1,
+    );
+    typical[field] = commonest === counts.length - 1 ? -1 : commonest;
+    if (spec.part === 'number') {
+      const { centre, spread } = fitScale(values[field]);
+      const fallback = ranges[spec.column] / Math.sqrt(values[field].length);
+      features.push({
+        field,
+        scale: { centre, spread: spread || (fallback > 0 && fallback < Number.MAX_VALUE ? fallback : 1) },
+      });
+      typical[field] = centre;
+    }
+    const lookup = rarities(counts, other);
+    // A part of a time, or a number, that was never missing is simply filled in if it is missing later.
+    if (spec.part !== 'category' && counts.at(-1) === 0) lookup[lookup.length - 1] = 0;
+    if (lookup.some((rarity) => rarity > 0)) features.push({ field, lookup, rarity: true });
+    features.push(...placeLookups(spec, counts).map((lookup) => ({ field, lookup, rarity: false })));
+  });
+  return { features, typical };
+}
+
+/** A rarity already says how strange it is, so the search for broken relations must not magnify it. */
+export function noiseOf({ features }: Encoding): number[] {
+  return features.map((feature) => ('lookup' in feature && feature.rarity ? 1 : 0));
+}
+
+export class Encoder {
+  private readonly scaler: BlockScaler;
+
+  constructor(
+    private readonly features: readonly Feature[],
+    private readonly fields: readonly Field[],
+  ) {
+    this.scaler = new BlockScaler(features.length);
+  }
+
+  /** Encodes `count` rows from `start`. The block is overwritten by the next call. */
+  block(values: readonly Float64Array[], start: number, count: number): Float32Array {
+    const { scaler } = this;
+    const { block } = scaler;
+    this.features.forEach((feature, f) => {
+      const own = values[feature.field];
+      if ('scale' in feature) {
+        scaler.input.set(own.subarray(start, start + count));
+        scaler.scale(f, count, feature.scale);
+        return;
+      }
+      const { lookup } = feature;
+      const mask = this.fields[feature.field].levels ? -1 : 0;
+      for (let row = 0; row < count; row++) {
+        const value = own[start + row];
+        block[f * BLOCK + row] = lookup[Number.isNaN(value) ? lookup.length - 1 : value & mask];
+      }
+    });
+    return block;
+  }
+
+  points(values: readonly Float64Array[], rows: number): Points {
+    const points = emptyPoints(rows, this.features.length);
+    for (let start = 0; start < rows; start += BLOCK) {
+      const count = Math.min(BLOCK, rows - start);
+      storeBlock(points, this.block(values, start, count), start, count);
+    }
+    return points;
+  }
+}

@@ -1,0 +1,93 @@
+/** Checks a model's shape and every index in it, so that no file can send a kernel or a loop astray. */
+import * as z from 'zod/mini';
+import { foldedWidth } from '../../algorithms/anomaly/fold';
+import { GROUPS } from '../../algorithms/kernels/layout';
+import { fieldsOf } from '../encoding/fields';
+import { LIMITS } from '../limits';
+import type { DetectorModel, Model } from './model';
+
+function arrayOf<T>(Type: new (length: number) => T): z.ZodMiniType<T> {
+  return z.custom<T>((value) => value instanceof Type);
+}
+
+function modelSchema(): z.ZodMiniType<Model> {
+  const name = z.string();
+  const scale = z.object({ centre: z.number(), spread: z.number().check(z.positive()) });
+  const index = z.int().check(z.nonnegative());
+  const [u16, i16, f32] = [arrayOf(Uint16Array), arrayOf(Int16Array), arrayOf(Float32Array)];
+  const column = z.discriminatedUnion('kind', [
+    z.object({ name, kind: z.literal('number') }),
+    z.object({ name, kind: z.literal('category'), values: z.array(z.string()) }),
+    z.object({ name, kind: z.literal('time'), perSecond: z.number(), parts: z.array(z.enum(['hour', 'weekday'])) }),
+  ]);
+  const feature = z.union([
+    z.object({ field: index, scale }),
+    z.object({ field: index, lookup: f32, rarity: z.boolean() }),
+  ]);
+  const tree = z.object({ node: u16, feature: u16, cut: i16, path: u16, share: f32 });
+  return z.object({
+    kind: z.literal('detector'),
+    method: z.string(),
+    columns: z.array(column),
+    label: z.optional(name),
+    encoding: z.object({ features: z.array(feature), typical: arrayOf(Float64Array) }),
+    detector: z.object({
+      forest: z.object({
+        sampleSize: z.int().check(z.gte(2)),
+        trees: z.array(tree).check(z.minLength(1), z.maxLength(LIMITS.trees)),
+      }),
+      ensemble: z.optional(
+        z.object({
+          relations: z.object({ centre: f32, precision: f32 }),
+          neighbours: z.object({ width: index, references: i16, starts: arrayOf(Uint32Array) }),
+          blend: z.object({ forest: scale, distance: scale, relative: scale, residual: scale, consensus: scale }),
+        }),
+      ),
+      threshold: z.number(),
+    }),
+  });
+}
+
+function demand(holds: boolean, part: string): void {
+  if (!holds) throw new Error(`its ${part} do not fit together`);
+}
+
+function checkDetector({ columns, encoding, detector }: DetectorModel): void {
+  const fields = fieldsOf(columns);
+  const { features, typical } = encoding;
+  const fits = features.every(
+    (feature) =>
+      feature.field < fields.length &&
+      ('scale' in feature || feature.lookup.length === Math.max(1, fields[feature.field].levels) + 1),
+  );
+  demand(fits && typical.length === fields.length && features.length < 1 << 16, 'features');
+  for (const { node, feature, cut, path, share } of detector.forest.trees) {
+    const sized =
+      [feature, cut].every(({ length }) => length === node.length) &&
+      [path, share].every(({ length }) => length === 2 * node.length + 1);
+    demand(
+      sized &&
+        node.length < 256 &&
+        node.every((parent, split) => parent <= 2 * split && feature[split] < features.length),
+      'trees',
+    );
+  }
+  if (!detector.ensemble) return;
+  const { relations, neighbours } = detector.ensemble;
+  const { width, starts, references } = neighbours;
+  demand(
+    width === foldedWidth(features.length) &&
+      relations.centre.length === width &&
+      relations.precision.length === width * width,
+    'relations',
+  );
+  const ordered = starts.length === GROUPS + 1 && starts.every((start, i) => start >= (starts[i - 1] ?? 0));
+  demand(ordered && starts[GROUPS] * (width + 3) === references.length, 'reference rows');
+}
+
+export function checkModel(value: unknown): Model {
+  const { data, error } = modelSchema().safeParse(value);
+  if (error) throw new Error(`its ${error.issues[0].path.join('.') || 'content'} is malformed`);
+  checkDetector(data);
+  return data;
+}

@@ -1,0 +1,51 @@
+/** The values of a table that can be features, and their passage from DuckDB to the encoders. */
+import type { Chunk } from '../duckdb/chunk';
+import type { Cells } from '../encoding/batch';
+import type { Table } from './table';
+import { type Kind, kindOf, NULL_TYPE } from './types';
+
+export interface Source {
+  name: string;
+  type: string;
+  /** The table's column that holds it. */
+  column: number;
+  /** Its expression over a shard's rows. */
+  sql: string;
+}
+
+export function sourcesOf(table: Table): Source[] {
+  return table.columns.map(({ name, type }, column) => ({ name, type, column, sql: `c${column}` }));
+}
+
+function argumentsFor({ type, sql }: Source): string[] {
+  const kind = kindOf(type);
+  if (kind === 'text') return [`if(${sql} IS NULL, NULL, (hash(${sql}) >> 11)::DOUBLE)`, `${sql}::VARCHAR`];
+  if (type === 'TIMESTAMPTZ_NS') return [`epoch(${sql}::TIMESTAMP_NS)`];
+  if (kind === 'instant') return [`epoch_us(${sql}) / 1e6`];
+  if (kind === 'clock' || kind === 'duration') return [`epoch(${sql})`];
+  return [kind === 'other' && type !== NULL_TYPE ? 'NULL::DOUBLE' : `${sql}::DOUBLE`];
+}
+
+/** The arguments that pass some sources to a visitor, and the way back from its chunk. */
+export class SourceArguments {
+  readonly sql: string[] = ['row_id'];
+  readonly columns: number[];
+  private readonly places: { kind: Kind; at: number }[] = [];
+
+  constructor(sources: readonly Source[]) {
+    this.columns = sources.map((source) => source.column);
+    for (const source of sources) {
+      this.places.push({ kind: kindOf(source.type), at: this.sql.length });
+      this.sql.push(...argumentsFor(source));
+    }
+  }
+
+  /** The table's row numbers, and the cells of each source. */
+  read(chunk: Chunk): { rowIds: Float64Array; batch: Cells[] } {
+    const batch = this.places.map(({ kind, at }): Cells => {
+      const text = kind === 'text' ? (row: number) => chunk.text(at + 1, row) as string : undefined;
+      return { kind, numbers: chunk.numbers(at), text };
+    });
+    return { rowIds: chunk.numbers(0), batch };
+  }
+}

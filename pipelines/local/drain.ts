@@ -1,0 +1,40 @@
+import { PIPELINES } from '../pipelines';
+import { type Job, type Run, runTask } from '../run';
+
+/** A stage's tasks, which every thread takes from until none is left. */
+export interface Share {
+  job: Job;
+  temp: string;
+  threads: number;
+  stage: number;
+  tasks: number;
+  /** In shared memory: the next task to take, and how many have ended. */
+  counters: Int32Array;
+}
+
+export const NEXT = 0;
+export const ENDED = 1;
+
+/** Leaves no task for anyone to take. The ones that nobody will run count as ended. */
+export function abandon({ counters, tasks }: Share): void {
+  Atomics.add(counters, ENDED, Math.max(0, tasks - Atomics.exchange(counters, NEXT, tasks)));
+}
+
+/** Runs tasks until none is left, and returns how many. */
+export async function drain(run: Run, share: Share, afterTask?: () => void): Promise<number> {
+  const { counters, tasks } = share;
+  const stage = PIPELINES[run.job.pipeline][share.stage];
+  for (let done = 0; ; done++) {
+    const index = Atomics.add(counters, NEXT, 1);
+    if (index >= tasks) return done;
+    try {
+      await runTask(run, stage, index);
+    } catch (error) {
+      abandon(share);
+      throw error;
+    } finally {
+      Atomics.add(counters, ENDED, 1);
+    }
+    afterTask?.();
+  }
+}

@@ -1,0 +1,70 @@
+/** The first pass over a table, and the roles that its sample decides. */
+import type { Field, InputColumn } from '../../data/encoding/fields';
+import { FieldReader, fieldsOf } from '../../data/encoding/fields';
+import { mergeSamples, type Sample, Sampler, sampleCells, sampleSize, shuffledOrder } from '../../data/encoding/sample';
+import { InputError } from '../../data/errors';
+import type { Table } from '../../data/tables/table';
+import { kindOf } from '../../data/tables/types';
+import { gather } from '../gather';
+import type { Settings } from '../options';
+import type { Stage, Task } from '../run';
+import { candidatesOf, judgeTable, VERDICTS } from './columns';
+import { countShards, scanShard, TABLE } from './plan';
+
+/** The sample of a table's features. */
+export interface FeatureSample {
+  columns: InputColumn[];
+  fields: Field[];
+  /** Each field's values, in the table's order. */
+  values: Float64Array[];
+  /** The rows in random order. */
+  order: Int32Array;
+  /** Each column's range in the whole table. */
+  ranges: number[];
+}
+
+export function requireRows({ rows }: Table): void {
+  if (rows < 2)
+    throw new InputError(`The input has ${rows ? 'only one row' : 'no rows'}, and fitting a model takes at least two.`);
+}
+
+/** The stages that profile and sample a table, decide each column's role, and hand the sample to `fit`. */
+export function sampleStages<S extends Settings & { seed: number }>(
+  fit: (sample: FeatureSample, task: Task<S>) => Promise<void>,
+): Stage<Sample, S>[] {
+  const sample: Stage<Sample, S> = {
+    name: 'sample',
+    map: {
+      count: countShards,
+      async task(task, index) {
+        const table = await TABLE.load(task.run);
+        const sources = candidatesOf(table, task.settings);
+        const kinds = sources.map(({ type }) => kindOf(type));
+        const sampler = new Sampler(kinds, sampleSize(kinds) / table.rows, task.settings.seed);
+        await scanShard(task, index, sources, (rowIds, batch) => sampler.add(rowIds, batch));
+        return sampler.finish();
+      },
+    },
+  };
+  const encode = gather('encode', sample, mergeSamples, async (whole, task) => {
+    const { run, settings } = task;
+    const table = await TABLE.load(run);
+    const sources = candidatesOf(table, settings);
+    const cells = sampleCells(
+      whole,
+      sources.map(({ type }) => kindOf(type)),
+    );
+    const verdicts = judgeTable(table, settings, cells, whole.profile);
+    const columns = verdicts.flatMap(({ input }) => input ?? []);
+    const placeOf = new Map(sources.map(({ name }, i) => [name, i]));
+    const places = columns.map(({ name }) => placeOf.get(name) as number);
+    await VERDICTS.save(
+      run,
+      verdicts.map(({ role, reason }) => ({ role, reason })),
+    );
+    const values = new FieldReader(columns).read(places.map((i) => cells[i]));
+    const ranges = places.map((i) => whole.profile.most[i] - whole.profile.least[i]);
+    await fit({ columns, fields: fieldsOf(columns), values, order: shuffledOrder(whole, settings.seed), ranges }, task);
+  });
+  return [sample, encode];
+}
