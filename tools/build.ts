@@ -30,7 +30,8 @@ buildSync({
   target: 'node20',
   mainFields: ['module', 'main'],
   define: { 'import.meta.url': '__filename' },
-  external: ['@duckdb/*', '@aws-sdk/*', 'piscina', '#worker'],
+  external: ['@duckdb/node-bindings', '@aws-sdk/*', '#worker'],
+  minifyWhitespace: true,
   logLevel: 'warning',
 });
 chmodSync('dist/cli.js', 0o755);

@@ -23,9 +23,12 @@ export interface Detector {
 export interface Explanation {
   /** How much each feature adds to the row's strangeness. Only the proportions mean anything. */
   blame: Float64Array;
-  /** Each feature's scaled value in the most similar ordinary row, where that is known. */
+  /** Each feature's scaled value in the most similar ordinary rows, where that is known. */
   similar?: Float64Array;
 }
+
+/** The sum that `explain` gets for an independent feature 1.5 standard deviations out. */
+const ORDINARY_SQUARE = 9;
 
 /** Computes the ensemble's signals. */
 export class SignalScorer {
@@ -54,18 +57,17 @@ export class SignalScorer {
     }
   }
 
-  /** Blames a feature for its distance from the median, from the most similar row, and from what the rest predict. */
+  /** Blames a feature for its distance from the median, from similar rows, and from what the rest predict. */
   explain(block: Float32Array, row: number): Explanation {
-    const width = block.length / BLOCK;
-    const blame = new Float64Array(width);
-    for (let f = 0; f < width; f++) blame[f] = (block[f * BLOCK + row] || 0) * (block[f * BLOCK + row] || 0);
-    if (block.length > this.folded.length) return { blame };
-    const similar = new Float64Array(width);
-    this.neighbours.nearest(row, similar);
-    for (let f = 0; f < width; f++) {
-      const gap = block[f * BLOCK + row] - similar[f];
-      const residual = this.relations.residual(row, f);
-      blame[f] = blame[f] + 4 * gap * gap + residual * residual || 0;
+    const blame = new Float64Array(block.length / BLOCK);
+    const similar = block.length > this.folded.length ? undefined : this.neighbours.nearest(row);
+    for (let f = 0; f < blame.length; f++) {
+      const value = block[f * BLOCK + row];
+      const gap = similar ? value - similar[f] : value;
+      const residual = similar ? this.relations.residual(row, f) : value;
+      const square = value * value + 2 * gap * gap + residual * residual || 0;
+      // Only what passes the ordinary counts in full, or many ordinary features would outweigh one strange one.
+      blame[f] = Math.sqrt(Math.max(0, square - ORDINARY_SQUARE)) + 0.01 * Math.min(square, ORDINARY_SQUARE);
     }
     return { blame, similar };
   }

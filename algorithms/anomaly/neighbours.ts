@@ -6,8 +6,8 @@
  * The relative distance divides by each reference's own reach, and so finds rows just outside a dense cluster. It
  * leaves out references that are remote compared with their neighbours (the local outlier factor, Breunig et al., 2000).
  */
-import { clamp, orderOf, quantile, range, sum } from '../arrays';
-import { BLOCK, GROUPS } from '../kernels/layout';
+import { orderOf, quantile, range, sum } from '../arrays';
+import { BLOCK, GROUPS, REFERENCE_HEAD as HEAD } from '../kernels/layout';
 import { Workspace } from '../kernels/workspace';
 import type { Points } from '../points';
 
@@ -23,12 +23,11 @@ const PLAIN_SHARE = 0.7;
 const RELATIVE_SHARE = 0.85;
 /** A cluster must hold a good part of this share of the references to count as ordinary. */
 const NEIGHBOURHOOD = 0.2;
-const HEAD = 3;
 const FAR = 32767;
 
 /** Integer steps to a scaled unit: as fine as leaves room for distances several times the usual one. */
 function stepsPerUnit(width: number): number {
-  return Math.floor(FAR / (32 + 6 * width));
+  return Math.floor(FAR / (24 + 4 * width));
 }
 
 function pairDistances({ rows, width, values }: Points): Float32Array[] {
@@ -77,20 +76,18 @@ export function fitNeighbours(points: Points): Neighbours {
   const plain = lowest(reach, PLAIN_SHARE);
   const relative = lowest(factor, RELATIVE_SHARE);
   const shortest = Math.min(...reach);
-  // Dealing in order of reach gives every group its part of each cluster.
-  const kept = orderOf(reach).filter((row) => plain.has(row) || relative.has(row));
-  const groups = [...range(GROUPS)].map((group) => [...kept.filter((_, i) => i % GROUPS === group)]);
   const unit = stepsPerUnit(width);
-  const references = new Int16Array(kept.length * (HEAD + width));
-  groups.flat().forEach((row, i) => {
-    const at = i * (HEAD + width);
-    references.set(
-      [plain.has(row) ? 0 : FAR, relative.has(row) ? 0 : FAR, Math.ceil((FAR * shortest) / reach[row])],
-      at,
-    );
-    for (let f = 0; f < width; f++)
-      references[at + HEAD + f] = clamp(Math.round(values[f * rows + row] * unit), -16383, 16383);
-  });
+  const quantized = (row: number): number[] => Array.from(range(width), (f) => Math.round(values[f * rows + row] * unit));
+  const fits = (row: number): boolean => sum(quantized(row).map(Math.abs)) <= FAR;
+  // Dealing in order of reach gives every group its part of each cluster.
+  const kept = orderOf(reach).filter((row) => (plain.has(row) || relative.has(row)) && fits(row));
+  const groups = [...range(GROUPS)].map((group) => [...kept.filter((_, i) => i % GROUPS === group)]);
+  const references = Int16Array.from(
+    groups.flat().flatMap((row) => {
+      const own = quantized(row);
+      return [plain.has(row) ? 0 : FAR, relative.has(row) ? 0 : FAR, Math.ceil((FAR * shortest) / reach[row]), sum(own), ...own];
+    }),
+  );
   const sizes = groups.map((group) => group.length);
   return { width, references, starts: Uint32Array.from(range(GROUPS + 1), (group) => sum(sizes.slice(0, group))) };
 }
@@ -111,7 +108,7 @@ export class NeighbourScorer {
     const space = new Workspace(6 * width * BLOCK + references.byteLength);
     this.kernels = space.kernels;
     this.input = space.allocate(Float32Array, width * BLOCK);
-    this.points = space.allocate(Int16Array, width * BLOCK);
+    this.points = space.allocate(Int16Array, (width + 2) * BLOCK);
     this.least = space.allocate(Int16Array, GROUPS * 2 * BLOCK);
     this.references = space.store(Int16Array, references);
     this.starts = space.store(Uint32Array, starts);
@@ -129,7 +126,7 @@ export class NeighbourScorer {
   score(block: Float32Array, count: number, plain: Float64Array, relative: Float64Array): void {
     const { kernels, input, points } = this;
     input.set(block);
-    kernels.quantize(input.byteOffset, points.byteOffset, input.length, this.unit);
+    kernels.quantize(input.byteOffset, count, this.neighbours.width, this.unit, points.byteOffset);
     kernels.nearestByGroup(
       points.byteOffset,
       count,
@@ -142,20 +139,25 @@ export class NeighbourScorer {
     this.average(1, count, relative);
   }
 
-  /** The values of the reference nearest to a row of the block last scored. */
-  nearest(row: number, out: Float64Array): void {
-    const { width, references } = this.neighbours;
-    let best = 0;
-    let least = Number.POSITIVE_INFINITY;
-    for (let at = 0; at < references.length; at += HEAD + width) {
-      if (references[at + 1] === FAR) continue;
-      let distance = 0;
-      for (let f = 0; f < width; f++) distance += Math.abs(this.points[f * BLOCK + row] - references[at + HEAD + f]);
-      if (distance === 0 || distance >= least) continue;
-      least = distance;
-      best = at;
+  /** The mean of the references nearest to a row of the block last scored, one from each group. */
+  nearest(row: number): Float64Array {
+    const { width, references, starts } = this.neighbours;
+    const point = Float64Array.from(range(width), (f) => Math.round(this.input[f * BLOCK + row] * this.unit));
+    const mean = new Float64Array(width);
+    const size = HEAD + width;
+    for (const group of this.groups[1]) {
+      let best = starts[group] * size;
+      let least = Number.POSITIVE_INFINITY;
+      for (let at = best; at < starts[group + 1] * size; at += size) {
+        let distance = 0;
+        for (let f = 0; f < width; f++) distance += Math.abs(point[f] - references[at + HEAD + f]);
+        if (distance === 0 || distance >= least || references[at + 1] === FAR) continue;
+        least = distance;
+        best = at;
+      }
+      for (let f = 0; f < width; f++) mean[f] += references[best + HEAD + f] / (this.unit * this.groups[1].length);
     }
-    for (let f = 0; f < width; f++) out[f] = references[best + HEAD + f] / this.unit;
+    return mean;
   }
 
   /** One zero is left out, so that a row that is itself a reference scores like any other. */
@@ -170,7 +172,7 @@ export class NeighbourScorer {
         total += distance;
         if (distance === 0) zero = 1;
       }
-      out[row] = total / (unit * Math.max(1, groups.length - zero));
+      out[row] = (2 * total) / (unit * Math.max(1, groups.length - zero));
     }
   }
 }

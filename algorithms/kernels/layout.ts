@@ -10,3 +10,5 @@ export const GRID = 512;
 export const LEAF_BITS = 10;
 /** The reference rows are dealt into this many groups. */
 export const GROUPS = 5;
+/** The values that come before a reference row's own. */
+export const REFERENCE_HEAD = 4;

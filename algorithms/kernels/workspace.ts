@@ -6,7 +6,7 @@ interface Kernels {
   scaleColumn(input: number, out: number, count: number, centre: number, factor: number): void;
   markCuts(column: number, count: number, low: number, high: number, ranks: number, masks: number, cuts: number): void;
   sumTrees(program: number, trees: number, nodes: number, planes: number, bits: number, out: number): void;
-  quantize(points: number, out: number, values: number, factor: number): void;
+  quantize(points: number, count: number, width: number, factor: number, out: number): void;
   nearestByGroup(points: number, count: number, width: number, references: number, starts: number, out: number): void;
   fillMissing(points: number, count: number, width: number, centre: number, precision: number, work: number): void;
   residuals(work: number, count: number, width: number, precision: number, out: number): void;

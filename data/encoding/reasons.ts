@@ -100,10 +100,10 @@ export class Reasoner {
     return part === 'hour' ? `around ${String(code).padStart(2, '0')}:00` : WEEKDAYS[code];
   }
 
-  /** The common category that the similar row has, or else the commonest. */
+  /** The common category that most similar rows have, or else the commonest. */
   private similarCode(field: number, similar: Float64Array): number {
     const own = this.encoding.features.find(
-      (feature, i) => feature.field === field && 'lookup' in feature && !feature.rarity && similar[i] > 0.5,
+      (feature, i) => feature.field === field && 'lookup' in feature && !feature.rarity && similar[i] > 0.4,
     );
     return own && 'lookup' in own ? own.lookup.findIndex((value) => value > 0) : this.encoding.typical[field];
   }

@@ -1,7 +1,7 @@
 /** Checks a model's shape and every index in it, so that no file can send a kernel or a loop astray. */
 import * as z from 'zod/mini';
 import { foldedWidth } from '../../algorithms/anomaly/fold';
-import { GROUPS } from '../../algorithms/kernels/layout';
+import { GROUPS, REFERENCE_HEAD } from '../../algorithms/kernels/layout';
 import { fieldsOf } from '../encoding/fields';
 import { LIMITS } from '../limits';
 import type { DetectorModel, Model } from './model';
@@ -82,7 +82,7 @@ function checkDetector({ columns, encoding, detector }: DetectorModel): void {
     'relations',
   );
   const ordered = starts.length === GROUPS + 1 && starts.every((start, i) => start >= (starts[i - 1] ?? 0));
-  demand(ordered && starts[GROUPS] * (width + 3) === references.length, 'reference rows');
+  demand(ordered && starts[GROUPS] * (width + REFERENCE_HEAD) === references.length, 'reference rows');
 }
 
 export function checkModel(value: unknown): Model {

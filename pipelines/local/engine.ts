@@ -1,10 +1,10 @@
 /** Runs a pipeline's stages on this machine: the main thread and some workers take each stage's tasks in turn. */
-import type { Piscina } from 'piscina';
 import { PIPELINES } from '../pipelines';
 import { countTasks, type Run, runReduce } from '../run';
 import { LISTING } from '../stages/plan';
 import type { StageTime } from '../summary';
-import { abandon, drain, ENDED, type Share } from './drain';
+import { abandon, drain, ENDED, NEXT, type Share } from './drain';
+import { Helper } from './helper';
 
 export interface Progress {
   stage: string;
@@ -23,7 +23,8 @@ const LARGE_BYTES = 8 << 20;
 const SLOW_MILLISECONDS = 150;
 
 class Engine {
-  private pool?: Piscina;
+  private readonly helpers: Helper[] = [];
+  private large = false;
 
   constructor(
     private readonly run: Run,
@@ -40,26 +41,23 @@ class Engine {
       if (tasks) await this.map(index, stage.name, tasks);
       else watch.onProgress?.({ stage: stage.name, done: 0, total: 1 });
       await runReduce(run, stage);
-      if (index === 0 && (await LISTING.load(run)).bytes > LARGE_BYTES) this.startWorkers();
+      if (index === 0) {
+        const { bytes } = await LISTING.load(run);
+        this.large = bytes > LARGE_BYTES;
+        this.hire(Math.ceil(bytes / LARGE_BYTES));
+      }
       times.push({ name: stage.name, tasks, seconds: Math.round(performance.now() - started) / 1000 });
     }
     return times;
   }
 
   async close(): Promise<void> {
-    await this.pool?.destroy();
+    await Promise.all(this.helpers.map((helper) => helper.close()));
   }
 
-  private startWorkers(): void {
-    const workers = this.run.threads - 1;
-    if (this.pool || workers === 0) return;
-    const { Piscina } = require('piscina') as typeof import('piscina');
-    this.pool = new Piscina({
-      filename: require.resolve('#worker'),
-      minThreads: workers,
-      maxThreads: workers,
-      atomics: 'disabled',
-    });
+  /** Makes sure of enough threads for this many tasks. */
+  private hire(tasks: number): void {
+    while (this.helpers.length < Math.min(this.run.threads, tasks) - 1) this.helpers.push(new Helper());
   }
 
   /** Ends when every task has, without waiting for a worker that is still starting. */
@@ -78,20 +76,20 @@ class Engine {
     const errors: unknown[] = [];
     let done = 0;
     const track = (work: Promise<number>): void => {
-      const tracked = work
-        .then((count) => void (done += count))
-        .catch((error) => void errors.push(error))
-        .finally(() => drains.delete(tracked));
+      const tracked: Promise<void> = work
+        .catch((error) => errors.push(error) && 0)
+        .then((count) => {
+          done += count;
+          drains.delete(tracked);
+        });
       drains.add(tracked);
     };
-    let helped = false;
+    let helping = 0;
     const report = (): void => {
       if (watch.signal?.aborted) abandon(share);
-      if (tasks > 2 && performance.now() - started > SLOW_MILLISECONDS) this.startWorkers();
-      if (this.pool && !helped) {
-        helped = true;
-        for (let i = 1; i < Math.min(run.threads, tasks); i++) track(this.pool.run(share));
-      }
+      const left = tasks - Atomics.load(share.counters, NEXT);
+      if (this.large || performance.now() - started > SLOW_MILLISECONDS) this.hire(left + Number(this.large));
+      for (; helping < Math.min(this.helpers.length, tasks - 1); helping++) track(this.helpers[helping].drain(share));
       watch.onProgress?.({ stage: name, done: Math.min(tasks, Atomics.load(share.counters, ENDED)), total: tasks });
     };
     track(drain(run, share, report));

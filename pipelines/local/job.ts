@@ -1,5 +1,6 @@
 /** A whole run on this machine, from a user's paths and options to a published result. */
 import { availableParallelism } from 'node:os';
+import { database } from '../../data/duckdb/database';
 import { InputError } from '../../data/errors';
 import { absolute } from '../../data/tables/inputs';
 import { type PipelineName, parseOptions, RUN_OPTIONS, type Settings, settingsFor } from '../options';
@@ -49,6 +50,7 @@ export async function runLocally(
     throw new InputError('Name an input: a file, a folder, a glob or an s3:// URL.');
   // DuckDB's queries wait in libuv's pool, which has four threads unless it is told otherwise before its first use.
   process.env.UV_THREADPOOL_SIZE ??= String(threads + 4);
+  database(); // It opens while the folder is checked.
   const inputs = paths.map(absolute);
   settings.model &&= absolute(settings.model);
   const models = settings.model ? [settings.model, `${settings.model}/model.shardwood`] : [];

@@ -1,5 +1,6 @@
 /** The stages that fit a detector on the stored sample: LSH buckets, the skeleton, the trees, and calibration. */
 import { calibrate, fitGeometry } from '../../algorithms/anomaly/calibrate';
+import type { Geometry } from '../../algorithms/anomaly/detector';
 import { concat, orderOf, range } from '../../algorithms/arrays';
 import { growTrees, SAMPLE_SIZE } from '../../algorithms/isolation/grow';
 import type { Rules } from '../../algorithms/isolation/rules';
@@ -108,19 +109,21 @@ export function rulesOf({ method, split, cut }: Settings): Rules {
     : { split: split ?? 'low-entropy', cut: cut ?? 'sparse' };
 }
 
-const growStage: Stage<IsolationTree[], Settings> = {
+/** The first task fits the ensemble's geometry, and the others grow trees. */
+const growStage: Stage<{ trees: IsolationTree[]; geometry?: Geometry }, Settings> = {
   name: 'grow',
   map: {
-    count: async ({ job }) => Math.ceil(job.settings.trees / TREES_A_TASK),
+    count: async ({ job }) => 1 + Math.ceil(job.settings.trees / TREES_A_TASK),
     async task({ run, settings }, index) {
+      if (index === 0) {
+        const [{ points }, { encoding }] = await Promise.all([HASHING.load(run), ENCODING.load(run)]);
+        const wanted = settings.method === 'ensemble' && points.width > 0;
+        return { trees: [], geometry: wanted ? fitGeometry(points, noiseOf(encoding)) : undefined };
+      }
       const { points, weights } = await SKELETON.load(run);
-      const first = index * TREES_A_TASK;
-      return growTrees(points, weights, {
-        ...rulesOf(settings),
-        seed: settings.seed,
-        first,
-        count: Math.min(TREES_A_TASK, settings.trees - first),
-      });
+      const first = (index - 1) * TREES_A_TASK;
+      const count = Math.min(TREES_A_TASK, settings.trees - first);
+      return { trees: growTrees(points, weights, { ...rulesOf(settings), seed: settings.seed, first, count }) };
     },
   },
 };
@@ -129,26 +132,11 @@ const calibrateStage: Stage<unknown, Settings> = {
   name: 'calibrate',
   async reduce({ run, settings }) {
     const { method, rate } = settings;
-    const [points, skeleton, { columns, encoding }, table] = await Promise.all([
-      POINTS.load(run),
-      SKELETON.load(run),
-      ENCODING.load(run),
-      TABLE.load(run),
-    ]);
-    const forest = {
-      sampleSize: Math.min(SAMPLE_SIZE, skeleton.points.rows),
-      trees: (await collect(outputs(run, growStage))).flat(),
-    };
-    const geometry = method === 'ensemble' && points.width > 0 ? fitGeometry(points, noiseOf(encoding)) : undefined;
-    const detector = calibrate(forest, geometry, points, rate);
-    await saveFittedModel(run, {
-      kind: 'detector',
-      method,
-      columns,
-      label: labelSource(table, settings.label)?.name,
-      encoding,
-      detector,
-    });
+    const [points, skeleton, { columns, encoding }, table] = await Promise.all([POINTS.load(run), SKELETON.load(run), ENCODING.load(run), TABLE.load(run)]);
+    const grown = await collect(outputs(run, growStage));
+    const forest = { sampleSize: Math.min(SAMPLE_SIZE, skeleton.points.rows), trees: grown.flatMap(({ trees }) => trees) };
+    const detector = calibrate(forest, grown[0].geometry, points, rate);
+    await saveFittedModel(run, { kind: 'detector', method, columns, label: labelSource(table, settings.label)?.name, encoding, detector });
   },
 };
 

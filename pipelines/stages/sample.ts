@@ -28,9 +28,9 @@ export function requireRows({ rows }: Table): void {
     throw new InputError(`The input has ${rows ? 'only one row' : 'no rows'}, and fitting a model takes at least two.`);
 }
 
-/** The stages that profile and sample a table, decide each column's role, and hand the sample to `fit`. */
+/** The stages that profile and sample a table, decide each column's role, and hand the sample to `use`. */
 export function sampleStages<S extends Settings & { seed: number }>(
-  fit: (sample: FeatureSample, task: Task<S>) => Promise<void>,
+  use: (sample: FeatureSample, task: Task<S>) => Promise<void>,
 ): Stage<Sample, S>[] {
   const sample: Stage<Sample, S> = {
     name: 'sample',
@@ -64,7 +64,7 @@ export function sampleStages<S extends Settings & { seed: number }>(
     );
     const values = new FieldReader(columns).read(places.map((i) => cells[i]));
     const ranges = places.map((i) => whole.profile.most[i] - whole.profile.least[i]);
-    await fit({ columns, fields: fieldsOf(columns), values, order: shuffledOrder(whole, settings.seed), ranges }, task);
+    await use({ columns, fields: fieldsOf(columns), values, order: shuffledOrder(whole, settings.seed), ranges }, task);
   });
   return [sample, encode];
 }

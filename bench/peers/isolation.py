@@ -1,0 +1,52 @@
+"""scikit-learn's isolation forest, doing the jobs that the benchmarks give Shardwood."""
+
+import json
+import sys
+import time
+
+import pandas as pd
+from joblib import parallel_backend
+from sklearn.ensemble import IsolationForest
+
+
+def read(path):
+    return pd.read_csv(path) if path.endswith(".csv") else pd.read_parquet(path)
+
+
+def detect(path, out):
+    """File in, file out. Scoring uses every core only under a threading backend, so it gets one."""
+    table = read(path)
+    forest = IsolationForest(n_jobs=-1, random_state=0).fit(table)
+    with parallel_backend("threading", n_jobs=-1):
+        table["anomaly_score"] = -forest.score_samples(table)
+    table["is_anomaly"] = table["anomaly_score"] > 0.5
+    table.to_parquet(out)
+
+
+def score(path):
+    """Scoring alone, on one core."""
+    rows = read(path).to_numpy()
+    forest = IsolationForest(random_state=0).fit(rows)
+    started = time.perf_counter()
+    forest.score_samples(rows)
+    return {"seconds": time.perf_counter() - started}
+
+
+def quality(seeds, *paths):
+    from sklearn.metrics import average_precision_score, roc_auc_score
+
+    results = []
+    for path in paths:
+        table = read(path)
+        label = table.pop("label")
+        runs = [-IsolationForest(random_state=seed).fit(table).score_samples(table) for seed in range(int(seeds))]
+        results.append(
+            {
+                "rocAuc": sum(roc_auc_score(label, scores) for scores in runs) / len(runs),
+                "averagePrecision": sum(average_precision_score(label, scores) for scores in runs) / len(runs),
+            }
+        )
+    return results
+
+
+print(json.dumps({"detect": detect, "score": score, "quality": quality}[sys.argv[1]](*sys.argv[2:])))
