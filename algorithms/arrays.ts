@@ -24,6 +24,12 @@ export function concat<T extends NumberArray>(Type: new (length: number) => T, p
   return whole;
 }
 
+export function pick(values: Float64Array, indices: Int32Array): Float64Array {
+  const picked = new Float64Array(indices.length);
+  for (let i = 0; i < indices.length; i++) picked[i] = values[indices[i]];
+  return picked;
+}
+
 /** The indices that put `values` in rising order, ties by index. */
 export function orderOf(values: ArrayLike<number>): Int32Array {
   return range(values.length).sort((a, b) => values[a] - values[b] || a - b);
@@ -69,5 +75,5 @@ export function select(values: Float64Array | Float32Array, rank: number): numbe
 }
 
 export function clamp(value: number, low: number, high: number): number {
-  return value < low ? low : value > high ? high : value;
+  return Math.max(low, Math.min(high, value));
 }

@@ -13,12 +13,13 @@ export interface Scale {
 
 /** 90% of a Gaussian lies within this many standard deviations of its centre. */
 const GAUSSIAN_90 = 1.645;
+const ENOUGH = 16_384;
 
-/** Fits the finite ones of `values`. The spread is 0 when they are all equal. */
+/** Fits the first few thousand finite ones of `values`. The spread is 0 when they are all equal. */
 export function fitScale(values: Float64Array): Scale {
-  const finite = new Float64Array(values.length);
+  const finite = new Float64Array(Math.min(values.length, ENOUGH));
   let count = 0;
-  for (let i = 0; i < values.length; i++) if (Number.isFinite(values[i])) finite[count++] = values[i];
+  for (let i = 0; i < values.length && count < ENOUGH; i++) if (Number.isFinite(values[i])) finite[count++] = values[i];
   if (count === 0) return { centre: 0, spread: 0 };
   const deviations = finite.subarray(0, count);
   const centre = quantile(deviations, 0.5);

@@ -13,11 +13,15 @@ export interface Measured {
   megabytes?: number;
 }
 
-/** The command that runs a script of bench/peers. */
-export function peer(script: string, ...args: (string | number)[]): string[] {
-  const bin = environment('peers', `${ROOT}/bench/peers/requirements.txt`);
-  return [`${bin}/python`, `${ROOT}/bench/peers/${script}`, ...args.map(String)];
+/** Gives the commands that run scripts of bench/peers in a Python environment, which has `<name>.txt`'s packages. */
+export function peersIn(name: string): (script: string, ...args: (string | number)[]) => string[] {
+  return (script, ...args) => {
+    const bin = environment(`peers-${name}`, `${ROOT}/bench/peers/${name}.txt`);
+    return [`${bin}/python`, `${ROOT}/bench/peers/${script}`, ...args.map(String)];
+  };
 }
+
+export const peer = peersIn('scikit-learn');
 
 export function shardwood(...args: (string | number)[]): string[] {
   return [process.execPath, `${ROOT}/dist/cli.js`, ...args.map(String)];
@@ -27,7 +31,10 @@ export function shardwood(...args: (string | number)[]): string[] {
 export function json<T>([command, ...args]: string[]): T {
   // These two, where a machine sets them, hold numpy to an older and slower kernel.
   const { OPENBLAS_CORETYPE: _type, OPENBLAS_L2_SIZE: _size, ...env } = process.env;
-  return JSON.parse(execFileSync(command, args, { env, encoding: 'utf8', maxBuffer: 1 << 28, stdio: ['ignore', 'pipe', 'inherit'] }) || 'null');
+  return JSON.parse(
+    execFileSync(command, args, { env, encoding: 'utf8', maxBuffer: 1 << 28, stdio: ['ignore', 'pipe', 'inherit'] }) ||
+      'null',
+  );
 }
 
 export function measure(command: string[]): Measured {

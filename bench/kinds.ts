@@ -18,7 +18,8 @@ function local(width: number): Kind {
   return (random) => {
     const spreads = [0.1, 0.3, 1, 2];
     const centres = spreads.map(() => gaussians(random, width));
-    const near = (cluster: number, offset: Row): Row => offset.map((value, i) => 10 * centres[cluster][i] + spreads[cluster] * value);
+    const near = (cluster: number, offset: Row): Row =>
+      offset.map((value, i) => 10 * centres[cluster][i] + spreads[cluster] * value);
     return [
       () => near(random.below(4), gaussians(random, width)),
       () => near(random.below(2), onSphere(random, width, 3 + Math.sqrt(width) + 2 * random.unit())),
@@ -39,7 +40,9 @@ export const KINDS: Record<string, Kind> = {
     const loadings = Array.from({ length: 10 }, () => gaussians(random, 3));
     return broken(() => {
       const factors = gaussians(random, 3);
-      return loadings.map((own) => own.reduce((total, weight, i) => total + weight * factors[i], 0.2 * random.gaussian()));
+      return loadings.map((own) =>
+        own.reduce((total, weight, i) => total + weight * factors[i], 0.2 * random.gaussian()),
+      );
     });
   },
   'broken curved dependency': (random) =>
@@ -47,7 +50,10 @@ export const KINDS: Record<string, Kind> = {
       const t = 4 * random.unit() - 2;
       return [t, t * t, Math.sin(2 * t), Math.abs(t)].map((value) => value + 0.08 * random.gaussian());
     }),
-  'among 50 Gaussian noise columns': (random) => [() => gaussians(random, 55), () => [...onSphere(random, 5, 6), ...gaussians(random, 50)]],
+  'among 50 Gaussian noise columns': (random) => [
+    () => gaussians(random, 55),
+    () => [...onSphere(random, 5, 6), ...gaussians(random, 50)],
+  ],
   'among 50 uniform noise columns': (random) => {
     const noise = (): Row => fill(50, () => random.unit());
     return [() => [...gaussians(random, 2), ...noise()], () => [...onSphere(random, 2, 4.5), ...noise()]];
@@ -58,7 +64,10 @@ export const KINDS: Record<string, Kind> = {
     const draw = (own: Row): Row => own.map((share) => Number(random.unit() < share));
     return [() => draw(shares), () => draw(shares.toReversed())];
   },
-  'heavy tails': (random) => [() => fill(8, () => Math.exp(1.2 * random.gaussian())), () => fill(8, () => Math.exp(2.4 * random.gaussian()))],
+  'heavy tails': (random) => [
+    () => fill(8, () => Math.exp(1.2 * random.gaussian())),
+    () => fill(8, () => Math.exp(2.4 * random.gaussian())),
+  ],
 };
 
 /** CSV text of 5,000 rows, of which every 67th is an anomaly, with a `label` column. */

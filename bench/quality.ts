@@ -13,7 +13,9 @@ const METHODS = ['ensemble', 'le-iforest', 'iforest'];
 const { values: args } = parseArgs({ options: { data: { type: 'string' }, seeds: { type: 'string', default: '3' } } });
 
 function mean(all: Scores[]): Scores {
-  return Object.fromEntries(['rocAuc', 'averagePrecision'].map((name) => [name, sum(all.map((scores) => scores[name])) / all.length]));
+  return Object.fromEntries(
+    ['rocAuc', 'averagePrecision'].map((name) => [name, sum(all.map((scores) => scores[name])) / all.length]),
+  );
 }
 
 async function ours(path: string, method: string): Promise<Scores> {
@@ -33,7 +35,8 @@ async function compare(title: string, paths: string[]): Promise<void> {
     for (const method of METHODS) table[i].push(await ours(path, method));
     table[i].push(theirs[i]);
   }
-  const show = (row: Scores[]): string[] => row.map(({ rocAuc, averagePrecision }) => `${rocAuc.toFixed(3)} / ${averagePrecision.toFixed(3)}`);
+  const show = (row: Scores[]): string[] =>
+    row.map(({ rocAuc, averagePrecision }) => `${rocAuc.toFixed(3)} / ${averagePrecision.toFixed(3)}`);
   printTable(`${title}: ROC-AUC / average precision, mean of ${args.seeds} seeds`, [
     ['', ...METHODS, 'scikit-learn'],
     ...table.map((row, i) => [basename(paths[i]).replace(/\.\w+$/, ''), ...show(row)]),
@@ -44,7 +47,12 @@ async function compare(title: string, paths: string[]): Promise<void> {
 async function main(): Promise<void> {
   if (args.data) {
     const folder = resolve(process.env.INIT_CWD ?? '', args.data);
-    await compare(args.data, readdirSync(folder).filter((name) => name.endsWith('.parquet')).map((name) => `${folder}/${name}`));
+    await compare(
+      args.data,
+      readdirSync(folder)
+        .filter((name) => name.endsWith('.parquet'))
+        .map((name) => `${folder}/${name}`),
+    );
   }
   const generated = Object.keys(KINDS).map((name) => {
     const path = `${WORK}/${name.replace('/', '-')}.csv`;

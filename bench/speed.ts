@@ -22,7 +22,10 @@ function afresh(command: string[]): Measured {
 
 function wholeProcess(rows: number, extension: string): Measured[] {
   const path = gaussianTable(rows, extension);
-  return race(5, [() => afresh(shardwood('detect', path, '--out', OUT)), () => afresh(peer('isolation.py', 'detect', path, `${OUT}.parquet`))]);
+  return race(5, [
+    () => afresh(shardwood('detect', path, '--out', OUT)),
+    () => afresh(peer('isolation.py', 'detect', path, `${OUT}.parquet`)),
+  ]);
 }
 
 /** From columns of doubles in memory to scores, as scikit-learn's `score_samples` does. */

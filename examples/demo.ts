@@ -8,6 +8,7 @@ mkdirSync('shardwood-demo', { recursive: true });
 writeFileSync('shardwood-demo/transactions.csv', toCsv(rows));
 console.log(`Generated 100,000 card payments, with ${rows.filter(({ planted }) => planted).length} planted frauds.`);
 
-const args = 'detect shardwood-demo/transactions.csv --out shardwood-demo/results --id transaction_id --label planted --overwrite';
+const args =
+  'detect shardwood-demo/transactions.csv --out shardwood-demo/results --id transaction_id --label planted --overwrite';
 console.log(`$ shardwood ${args}\n`);
 execFileSync(process.execPath, ['dist/cli.js', ...args.split(' ')], { stdio: 'inherit' });

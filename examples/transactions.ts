@@ -34,7 +34,10 @@ const START = Date.UTC(2026, 0, 5);
 const FRAUDS: Record<string, (row: Transaction, random: Random) => Partial<Transaction>> = {
   'huge amount': ({ amount }, random) => ({ amount: 3000 + amount + 6000 * random.unit() }),
   'card testing': (_, random) => ({ items: 60 + random.below(60), amount: 1 + random.unit(), minutes_since_last: 0 }),
-  'far away': (_, random) => ({ country: ['BR', 'ID', 'NG', 'PH', 'VE'][random.below(5)], km_from_home: 6000 + random.below(5000) }),
+  'far away': (_, random) => ({
+    country: ['BR', 'ID', 'NG', 'PH', 'VE'][random.below(5)],
+    km_from_home: 6000 + random.below(5000),
+  }),
 };
 
 function ordinary(random: Random, index: number, day: number): Transaction {

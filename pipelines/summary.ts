@@ -58,7 +58,9 @@ export interface Summary {
 /** What only the engine knows. */
 export type EngineFacts = Pick<Summary, 'stages' | 'seconds'>;
 
-export const FINDINGS = shared<Omit<Summary, keyof EngineFacts>>('findings');
+export type Findings = Omit<Summary, keyof EngineFacts>;
+
+export const FINDINGS = shared<Findings>('findings');
 
 export async function writeSummary(run: Run, facts: EngineFacts): Promise<Summary> {
   const summary = { ...(await FINDINGS.load(run)), ...facts };

@@ -3,7 +3,7 @@
  * the mean of its L1 distances to the nearest of each group: a k-nearest-neighbour distance that needs no sorting.
  *
  * The plain distance leaves out the most remote references, so that a cluster of anomalies cannot vouch for itself.
- * The relative distance divides by each reference's own reach, and so finds rows just outside a dense cluster. It
+ * The relative distance divides by the spacing around each reference, and so finds rows just outside a dense cluster. It
  * leaves out references that are remote compared with their neighbours (the local outlier factor, Breunig et al., 2000).
  */
 import { orderOf, quantile, range, sum } from '../arrays';
@@ -20,9 +20,11 @@ export interface Neighbours {
 
 export const REFERENCES = 400;
 const PLAIN_SHARE = 0.7;
-const RELATIVE_SHARE = 0.85;
+const RELATIVE_SHARE = 0.92;
 /** A cluster must hold a good part of this share of the references to count as ordinary. */
-const NEIGHBOURHOOD = 0.2;
+const NEIGHBOURHOOD = 0.17;
+/** The spacing of rows around a reference is measured over this share of the references. */
+const LOCALITY = 0.1;
 const FAR = 32767;
 
 /** Integer steps to a scaled unit: as fine as leaves room for distances several times the usual one. */
@@ -44,25 +46,26 @@ function pairDistances({ rows, width, values }: Points): Float32Array[] {
   return distances;
 }
 
-/** Each row's reach (its mean distance to its neighbourhood), and that reach over its neighbours'. */
-function remoteness(points: Points): { reach: Float64Array; factor: Float64Array } {
-  const distances = pairDistances(points);
-  const radii = distances.map((own) => quantile(own.slice(), NEIGHBOURHOOD));
-  const meanNearby = (a: number, value: (b: number) => number): number => {
-    let total = 0;
-    let count = 0;
-    for (let b = 0; b < points.rows; b++) {
-      if (distances[a][b] > radii[a]) continue;
-      total += value(b);
-      count++;
-    }
-    return total / count;
-  };
-  const raw = Float64Array.from(distances, (own, a) => meanNearby(a, (b) => own[b]));
+/** For each row, the nearest `share` of the others. */
+function neighbourhoods(distances: Float32Array[], share: number): number[][] {
+  return distances.map((own) => {
+    const radius = quantile(own.slice(), share);
+    const near: number[] = [];
+    for (let other = 0; other < own.length; other++) if (own[other] <= radius) near.push(other);
+    return near;
+  });
+}
+
+/** Each row's reach, which is its mean distance to its neighbourhood, and the harmonic mean of its neighbours' reaches. */
+function reaches(distances: Float32Array[], share: number): { own: Float64Array; nearby: Float64Array } {
+  const near = neighbourhoods(distances, share);
+  const meanOver = (row: number, value: (other: number) => number): number =>
+    sum(near[row].map(value)) / near[row].length;
+  const raw = Float64Array.from(distances, (to, row) => meanOver(row, (other) => to[other]));
   // Duplicates have no reach at all.
-  const floor = Math.max(0.1 * quantile(raw.slice(), 0.5), 0.01);
-  const reach = raw.map((value) => value + floor);
-  return { reach, factor: reach.map((value, a) => value * meanNearby(a, (b) => 1 / reach[b])) };
+  const floor = Math.max(0.02 * quantile(raw.slice(), 0.5), 0.003);
+  const own = raw.map((reach) => reach + floor);
+  return { own, nearby: own.map((_, row) => 1 / meanOver(row, (other) => 1 / own[other])) };
 }
 
 function lowest(values: Float64Array, share: number): Set<number> {
@@ -72,12 +75,18 @@ function lowest(values: Float64Array, share: number): Set<number> {
 /** `points` are at least two rows, drawn at random by weight, with no missing value. */
 export function fitNeighbours(points: Points): Neighbours {
   const { rows, width, values } = points;
-  const { reach, factor } = remoteness(points);
+  const distances = pairDistances(points);
+  const { own: reach, nearby } = reaches(distances, NEIGHBOURHOOD);
+  const spacing = reaches(distances, LOCALITY).nearby;
   const plain = lowest(reach, PLAIN_SHARE);
-  const relative = lowest(factor, RELATIVE_SHARE);
-  const shortest = Math.min(...reach);
+  const relative = lowest(
+    reach.map((own, row) => own / nearby[row]),
+    RELATIVE_SHARE,
+  );
+  const shortest = Math.min(...spacing);
   const unit = stepsPerUnit(width);
-  const quantized = (row: number): number[] => Array.from(range(width), (f) => Math.round(values[f * rows + row] * unit));
+  const quantized = (row: number): number[] =>
+    Array.from(range(width), (f) => Math.round(values[f * rows + row] * unit));
   const fits = (row: number): boolean => sum(quantized(row).map(Math.abs)) <= FAR;
   // Dealing in order of reach gives every group its part of each cluster.
   const kept = orderOf(reach).filter((row) => (plain.has(row) || relative.has(row)) && fits(row));
@@ -85,7 +94,13 @@ export function fitNeighbours(points: Points): Neighbours {
   const references = Int16Array.from(
     groups.flat().flatMap((row) => {
       const own = quantized(row);
-      return [plain.has(row) ? 0 : FAR, relative.has(row) ? 0 : FAR, Math.ceil((FAR * shortest) / reach[row]), sum(own), ...own];
+      return [
+        plain.has(row) ? 0 : FAR,
+        relative.has(row) ? 0 : FAR,
+        Math.ceil((FAR * shortest) / spacing[row]),
+        sum(own),
+        ...own,
+      ];
     }),
   );
   const sizes = groups.map((group) => group.length);

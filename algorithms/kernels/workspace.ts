@@ -1,7 +1,7 @@
 import type { NumberArray } from '../arrays';
 import compiled from './compiled.json';
 
-/** The exports of assembly/index.ts. Pointers are the `byteOffset`s of a workspace's arrays. */
+/** The anomaly methods' exports of assembly/index.ts. Pointers are the `byteOffset`s of a workspace's arrays. */
 interface Kernels {
   scaleColumn(input: number, out: number, count: number, centre: number, factor: number): void;
   markCuts(column: number, count: number, low: number, high: number, ranks: number, masks: number, cuts: number): void;
@@ -21,7 +21,7 @@ interface ArrayType<T> {
 declare const WebAssembly: {
   Module: new (bytes: Uint8Array) => object;
   Memory: new (size: { initial: number }) => { buffer: ArrayBuffer };
-  Instance: new (module: object, imports: object) => { exports: Kernels };
+  Instance: new (module: object, imports: object) => { exports: unknown };
 };
 
 const PAGE = 65536;
@@ -29,8 +29,8 @@ const ALIGNMENT = 64;
 let kernelModule: object | undefined;
 
 /** An instance of the SIMD kernels, with a fixed memory to allocate their arrays from. */
-export class Workspace {
-  readonly kernels: Kernels;
+export class Workspace<K = Kernels> {
+  readonly kernels: K;
   private readonly buffer: ArrayBuffer;
   private used = 0;
 
@@ -38,7 +38,7 @@ export class Workspace {
   constructor(bytes: number) {
     kernelModule ??= new WebAssembly.Module(Buffer.from(compiled.base64, 'base64'));
     const memory = new WebAssembly.Memory({ initial: Math.ceil(bytes / PAGE) + 1 });
-    this.kernels = new WebAssembly.Instance(kernelModule, { env: { memory } }).exports;
+    this.kernels = new WebAssembly.Instance(kernelModule, { env: { memory } }).exports as K;
     this.buffer = memory.buffer;
   }
 

@@ -72,29 +72,39 @@ export class Output {
     duckdb.copy_data_to_vector(this.vector, 0, buffer as ArrayBuffer, byteOffset, byteLength);
   }
 
+  /** NaN becomes null. */
+  setNumbers(values: Float64Array): void {
+    this.set(values);
+    if (values.includes(Number.NaN))
+      this.setValid(
+        values.length,
+        [...values.keys()].filter((row) => !Number.isNaN(values[row])),
+      );
+  }
+
   setText(row: number, text: string): void {
     duckdb.vector_assign_string_element(this.vector, row, text);
   }
 
-  /** Makes null each of the first `count` rows that `isValid` refuses. */
-  setValidity(count: number, isValid: (row: number) => boolean): void {
+  /** Makes null every one of the first `count` rows but `valid`. */
+  setValid(count: number, valid: Iterable<number>): void {
     const bits = new Uint8Array(Math.ceil(count / 64) * 8);
-    for (let row = 0; row < count; row++) if (isValid(row)) bits[row >> 3] |= 1 << (row & 7);
+    for (const row of valid) bits[row >> 3] |= 1 << (row & 7);
     duckdb.vector_ensure_validity_writable(this.vector);
     duckdb.copy_data_to_vector_validity(this.vector, 0, bits.buffer, 0, bits.length);
   }
 
-  /** Shapes a vector of lists, null where `lists` has a gap, and returns the vector of all their items. */
-  setLists(count: number, lists: readonly ({ length: number } | undefined)[]): Output {
+  /** Shapes a vector of lists, null in the rows that `lists` lacks, and returns the vector of all their items. */
+  setLists(count: number, lists: ReadonlyMap<number, { length: number }>): Output {
     const entries = new Uint32Array(4 * count); // a u64 offset and a u64 length for each row
     let items = 0;
-    for (let row = 0; row < count; row++) {
+    for (const [row, { length }] of lists) {
       entries[4 * row] = items;
-      entries[4 * row + 2] = lists[row]?.length ?? 0;
-      items += entries[4 * row + 2];
+      entries[4 * row + 2] = length;
+      items += length;
     }
     this.set(entries);
-    this.setValidity(count, (row) => lists[row] !== undefined);
+    this.setValid(count, lists.keys());
     duckdb.list_vector_reserve(this.vector, items);
     duckdb.list_vector_set_size(this.vector, items);
     return new Output(duckdb.list_vector_get_child(this.vector));

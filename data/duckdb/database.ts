@@ -23,8 +23,14 @@ const SETTINGS = {
   temp_directory: '',
 };
 
-/** Prefetching would hold a whole row group in memory, and geometry stays the bytes that it is. */
-const SESSION = 'SET disable_parquet_prefetching = true; SET enable_geoparquet_conversion = false; SET TimeZone = UTC';
+const SESSION = [
+  // It would hold a whole row group in memory.
+  'disable_parquet_prefetching = true',
+  // It would run the slow branches of text parsing on every value.
+  "disabled_optimizers = 'common_subexpressions'",
+  'enable_geoparquet_conversion = false',
+  'TimeZone = UTC',
+];
 
 export type Visitor = (chunk: Chunk, output: Output) => void;
 
@@ -121,7 +127,7 @@ let shared: Promise<Database> | undefined;
 export function database(): Promise<Database> {
   shared ??= DuckDBInstance.create(':memory:', SETTINGS).then(async (instance) => {
     const connection = await instance.connect();
-    await connection.run(SESSION);
+    await connection.run(SESSION.map((setting) => `SET ${setting}`).join(';'));
     return new Database(connection);
   });
   return shared;

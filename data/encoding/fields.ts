@@ -79,3 +79,16 @@ export class FieldReader {
     });
   }
 }
+
+/** For each column, how many of its values are outside its vocabulary. `values` has each field's. */
+export function countUnseen(columns: readonly InputColumn[], values: readonly Float64Array[]): Float64Array {
+  const unseen = new Float64Array(columns.length);
+  let field = 0;
+  columns.forEach((column, i) => {
+    const codes = values[field];
+    field += column.kind === 'time' ? column.parts.length : 1;
+    if (column.kind !== 'category') return;
+    for (let row = 0; row < codes.length; row++) if (codes[row] === column.values.length) unseen[i]++;
+  });
+  return unseen;
+}

@@ -1,5 +1,5 @@
 /** What one pass over a table keeps: each column's count and range, and the rows whose hash is low. */
-import { concat, orderOf } from '../../algorithms/arrays';
+import { concat } from '../../algorithms/arrays';
 import { hashUnit, keyFor } from '../../algorithms/random';
 import type { Kind } from '../tables/types';
 import { type Cells, cellText, textCells } from './batch';
@@ -19,6 +19,7 @@ export interface Sample {
 
 const MOST_ROWS = 65_536;
 const FEWEST_ROWS = 1024;
+const PLACES = 1 << 20;
 const MOST_CELLS = 4 << 20;
 
 /** How many rows to expect in the sample. It depends on the columns alone, never on the machine. */
@@ -120,5 +121,7 @@ export function sampleCells({ columns }: Sample, kinds: readonly Kind[]): Cells[
 /** The sample's rows in the order of their hashes, in which any first few are a sample too. */
 export function shuffledOrder({ rowIds }: Sample, seed: number): Int32Array {
   const key = keyFor(seed, 'sample');
-  return orderOf(rowIds.map((row) => hashUnit(key, row)));
+  // The hash and the index share a double, so that no comparison function slows the sort.
+  const packed = rowIds.map((row, i) => hashUnit(key, row) * 0x100000000 * PLACES + i).sort();
+  return new Int32Array(packed.map((value) => value % PLACES));
 }

@@ -16,8 +16,8 @@ export interface Rows {
 
 export interface Anomalies {
   scores: Float64Array;
-  /** Set for the flagged rows alone. */
-  reasons: (Reason[] | undefined)[];
+  /** For each flagged row, in order. */
+  reasons: Map<number, Reason[]>;
 }
 
 export class AnomalyModel {
@@ -34,14 +34,14 @@ export class AnomalyModel {
 
   score({ count, batch, values }: Rows, isFlagged: (score: number, row: number) => boolean): Anomalies {
     const scores = new Float64Array(count);
-    const reasons: Anomalies['reasons'] = new Array(count);
+    const reasons = new Map<number, Reason[]>();
     for (let start = 0; start < count; start += BLOCK) {
       const end = Math.min(count, start + BLOCK);
       const block = this.encoder.block(values, start, end - start);
       this.scorer.scores(block, end - start, scores.subarray(start));
       for (let row = start; row < end; row++) {
         if (isFlagged(scores[row], row))
-          reasons[row] = this.reasoner.reasons(this.scorer.explain(block, row - start), batch, values, row);
+          reasons.set(row, this.reasoner.reasons(this.scorer.explain(block, row - start), batch, values, row));
       }
     }
     return { scores, reasons };

@@ -26,8 +26,11 @@ export interface Inspection {
   checkText(file: InputFile, gzip: boolean): void;
 }
 
-/** A remote row group is fetched whole however little of it is wanted, so one larger than this is rewritten. */
-const LARGEST_REMOTE_GROUP = 256 << 20;
+/**
+ * A row group larger than this is rewritten. A remote one is fetched whole however little of it is wanted, and a slice
+ * of a local one has to skip all the pages before it.
+ */
+const LARGEST_GROUP = { remote: 256 << 20, local: 1024 << 20 };
 
 export function hasParquetName(name: string): boolean {
   return /\.(parquet|parq|pq)$/i.test(name);
@@ -74,7 +77,8 @@ async function inspectParquet(
   const store = await storeOf(file.location);
   await settleInt96(how, file, path, footer);
   const largest = footer.groups.reduce((a, b) => (b.bytes > a.bytes ? b : a), { rows: 0, bytes: 0 });
-  if (!store.remote || largest.bytes <= LARGEST_REMOTE_GROUP) return { ...footer, name, parquet, warnings: [] };
+  if (largest.bytes <= LARGEST_GROUP[store.remote ? 'remote' : 'local'])
+    return { ...footer, name, parquet, warnings: [] };
   const copy = how.scratch.file('.parquet');
   const rows = `SELECT * FROM ${positional([await store.fetch(file, path)], footer.columns)}`;
   await how.db.run(copyToParquet(rows, copy, groupRowsFor(largest.bytes / largest.rows)));

@@ -32,7 +32,10 @@ export class ShardPlanner {
   rows = 0;
   bytes = 0;
 
-  constructor(private readonly shardRows?: number) {}
+  constructor(
+    private readonly shardRows?: number,
+    private readonly shardBytes: number = SHARD_BYTES,
+  ) {}
 
   /** Small row groups share a shard. A large one is sliced, unless it is remote and each slice would fetch it all. */
   add(file: { name: string; parquet: StoredFile; groups: RowGroup[] }, layout: number): void {
@@ -41,7 +44,7 @@ export class ShardPlanner {
     const mostRows = this.shardRows ?? SHARD_ROWS;
     let start = 0;
     for (const group of groups) {
-      const wanted = Math.ceil(Math.max(group.rows / mostRows, group.bytes / SHARD_BYTES));
+      const wanted = Math.ceil(Math.max(group.rows / mostRows, group.bytes / this.shardBytes));
       const slices = Math.min(group.rows, isRemote(parquet.location) && !this.shardRows ? 1 : wanted);
       for (let slice = 0; slice < slices; slice++) {
         const rows = Math.floor(((slice + 1) * group.rows) / slices) - Math.floor((slice * group.rows) / slices);
@@ -68,7 +71,7 @@ export class ShardPlanner {
 
   private shardWithRoom(rows: number, bytes: number, mostRows: number, newFile: boolean): Shard {
     const last = this.shards.at(-1);
-    const fits = last && last.rows + rows <= mostRows && last.bytes + bytes <= SHARD_BYTES;
+    const fits = last && last.rows + rows <= mostRows && last.bytes + bytes <= this.shardBytes;
     if (fits && !(newFile && last.pieces.length === SHARD_FILES)) return last;
     if (this.shards.length === LIMITS.shards) {
       throw new InputError(

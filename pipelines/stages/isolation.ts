@@ -42,11 +42,15 @@ const BUCKET: RecordKind = {
 };
 
 export async function encodeSample(
-  { columns, fields, values, order, ranges }: FeatureSample,
+  { columns, fields, values, rows, ranges }: FeatureSample,
   { run, settings }: Task<Settings>,
 ): Promise<void> {
   const encoding = fitEncoding(fields, values, ranges);
-  const points = pickRows(new Encoder(encoding.features, fields).points(values, order.length), order);
+  // Only a threshold by rate needs all of the sample.
+  const points = new Encoder(encoding.features, fields).points(
+    values,
+    settings.rate ? rows : Math.min(rows, HASHED_ROWS),
+  );
   const hashed = sliceRows(points, 0, HASHED_ROWS);
   const target = Math.max(SAMPLE_SIZE, Math.min(BUCKETS, hashed.rows / 2));
   const width = settings.method === 'iforest' ? undefined : chooseWidth(hashed, target, settings.seed);
@@ -132,11 +136,26 @@ const calibrateStage: Stage<unknown, Settings> = {
   name: 'calibrate',
   async reduce({ run, settings }) {
     const { method, rate } = settings;
-    const [points, skeleton, { columns, encoding }, table] = await Promise.all([POINTS.load(run), SKELETON.load(run), ENCODING.load(run), TABLE.load(run)]);
+    const [points, skeleton, { columns, encoding }, table] = await Promise.all([
+      POINTS.load(run),
+      SKELETON.load(run),
+      ENCODING.load(run),
+      TABLE.load(run),
+    ]);
     const grown = await collect(outputs(run, growStage));
-    const forest = { sampleSize: Math.min(SAMPLE_SIZE, skeleton.points.rows), trees: grown.flatMap(({ trees }) => trees) };
+    const forest = {
+      sampleSize: Math.min(SAMPLE_SIZE, skeleton.points.rows),
+      trees: grown.flatMap(({ trees }) => trees),
+    };
     const detector = calibrate(forest, grown[0].geometry, points, rate);
-    await saveFittedModel(run, { kind: 'detector', method, columns, label: labelSource(table, settings.label)?.name, encoding, detector });
+    await saveFittedModel(run, {
+      kind: 'detector',
+      method,
+      columns,
+      label: labelSource(table, settings.label)?.name,
+      encoding,
+      detector,
+    });
   },
 };
 

@@ -1,12 +1,12 @@
 /** The stages that start every pipeline: list the input, read its footers or convert it, and plan the shards. */
-import { sum } from '../../algorithms/arrays';
+import { clamp, sum } from '../../algorithms/arrays';
 import type { Cells } from '../../data/encoding/batch';
 import { InputError } from '../../data/errors';
 import { batches, mapLimited } from '../../data/parallel';
 import { type InputFile, listInputs } from '../../data/tables/inputs';
 import { hasParquetName, type InspectedFile, inspectFiles } from '../../data/tables/inspect';
 import { SchemaBuilder } from '../../data/tables/schema';
-import { type Shard, ShardPlanner } from '../../data/tables/shards';
+import { SHARD_BYTES, type Shard, ShardPlanner } from '../../data/tables/shards';
 import { type Source, SourceArguments } from '../../data/tables/sources';
 import { readShard, type Table } from '../../data/tables/table';
 import { outputs, type Run, type Stage, shared, type Task } from '../run';
@@ -73,11 +73,15 @@ function checkText({ job: { caps } }: Run, name: string, size: number, gzip: boo
 export const listStage: Stage = { name: 'list', reduce: listFiles };
 
 /** Plans the table, and stores its shards in pages, so that no task reads a plan that grows with the input. */
-export async function planTable(run: Run, inspected: AsyncIterable<InspectedFile[]>, listed: string[]): Promise<Table> {
+export async function planTable(run: Run, inspected: AsyncIterable<InspectedFile[]>, listing: Listing): Promise<Table> {
   const { settings } = run.job;
   const schema = new SchemaBuilder();
-  const planner = new ShardPlanner(settings.shardRows);
-  const warnings = [...listed];
+  // Threads finish together only if each has several shards.
+  const planner = new ShardPlanner(
+    settings.shardRows,
+    run.threads > 1 ? clamp(listing.bytes / (2 * run.threads), SHARD_BYTES / 4, SHARD_BYTES) : SHARD_BYTES,
+  );
+  const warnings = [...listing.warnings];
   let files = 0;
   for await (const batch of inspected) {
     for (const file of batch) {
@@ -126,7 +130,7 @@ export function readStage(check: (table: Table, task: Task) => Promise<void>): S
     },
     async reduce(task) {
       const { run } = task;
-      await check(await planTable(run, outputs(run, stage), (await LISTING.load(run)).warnings), task);
+      await check(await planTable(run, outputs(run, stage), await LISTING.load(run)), task);
     },
   };
   return stage;

@@ -1,6 +1,5 @@
 /** The last stage: merges the shards' tallies and alerts, and says what was found. */
 import { readParquet } from '../../data/duckdb/sql';
-import { fieldsOf } from '../../data/encoding/fields';
 import { counted } from '../../data/errors';
 import { alertCap, mergeAlerts, writeAlerts } from '../../data/results/alerts';
 import { RANK_COLUMN } from '../../data/results/columns';
@@ -9,18 +8,24 @@ import { findColumn } from '../../data/tables/schema';
 import { sourcesOf } from '../../data/tables/sources';
 import { version } from '../../package.json';
 import { gather } from '../gather';
-import type { Task } from '../run';
+import type { Settings } from '../options';
+import type { Stage, Task } from '../run';
 import { type ColumnSummary, FINDINGS, type TopRow } from '../summary';
 import { VERDICTS } from './columns';
-import { anomalyMetrics } from './labels';
-import { MODEL_HASH } from './model';
-import { type Scoring, scoreStage, scoringOf } from './score';
+import type { Scorer } from './judge';
+import { scoreStage } from './score';
+import { type Scoring, scoringOf } from './scoring';
 import { addTallies, type Tally } from './tally';
+import { topStages } from './top';
 
 const TOP_ROWS = 10;
 
-async function mergeTallies(parts: AsyncIterable<Tally>, { run, db, scratch }: Task, own: string): Promise<Tally> {
-  const { shape, label } = await scoringOf(run);
+async function mergeTallies(
+  { shape, label }: Scoring,
+  parts: AsyncIterable<Tally>,
+  { run, db, scratch }: Task,
+  own: string,
+): Promise<Tally> {
   let total: Tally | undefined;
   for await (const part of parts) total = total ? addTallies(total, part, label?.name) : part;
   const tally = total as Tally;
@@ -44,17 +49,13 @@ function topRows({ db, settings }: Task, { kept, table, shape, results }: Scorin
 
 async function describeColumns(
   { run }: Task,
-  { table, model, sources, kept }: Scoring,
+  { table, sources, kept }: Scoring,
   tally: Tally,
 ): Promise<ColumnSummary[]> {
   const verdicts = await VERDICTS.load(run);
-  const counts = new Map<string, Pick<ColumnSummary, 'missing' | 'unseen'>>();
-  fieldsOf(model.columns).forEach(({ column, part }, field) => {
-    counts.set(sources[column].name, {
-      missing: tally.missing[field],
-      unseen: part === 'category' ? tally.unseen[field] : undefined,
-    });
-  });
+  const counts = new Map(
+    sources.map(({ name }, i) => [name, { missing: tally.missing[i], unseen: tally.unseen[i] || undefined }]),
+  );
   const isKept = new Set(kept);
   const read = sourcesOf(table).map(({ name, type, column }, i): ColumnSummary => {
     const { changes } = table.columns[column];
@@ -72,16 +73,16 @@ async function describeColumns(
   ];
 }
 
-async function publish(tally: Tally, task: Task): Promise<void> {
+async function publish<S extends Settings>(scorer: Scorer<S>, tally: Tally, task: Task<S>): Promise<void> {
   const { run, db, scratch, settings } = task;
-  const scoring = await scoringOf(run);
-  const { table, model, label, shape } = scoring;
+  const scoring = await scoringOf(run, scorer);
+  const { table, label, shape } = scoring;
   const merged = await mergeAlerts(db, scratch, shape, tally.alerts);
   const path = scratch.file('.parquet');
   await writeAlerts(db, shape, merged, settings.resultPrefix + RANK_COLUMN, path);
   await (await storeOf(run.job.out)).putFile(`${run.job.out}/alerts.parquet`, path);
   const alerts = Math.min(tally.flagged, alertCap(shape));
-  const measured = label && anomalyMetrics(label.name, tally.labels, settings.positive);
+  const { warnings = [], ...own } = await scorer.findings(task, tally, label);
   const capped =
     alerts < tally.flagged
       ? [`alerts.parquet holds only the highest ${counted(alerts)} flagged rows. rows/ has them all.`]
@@ -95,15 +96,18 @@ async function publish(tally: Tally, task: Task): Promise<void> {
     alerts,
     files: table.files,
     shards: table.shards,
-    threshold: model.detector.threshold,
-    label: label && measured && { column: label.name, positive: measured.positive },
-    metrics: measured?.metrics,
-    model: { hash: await MODEL_HASH.load(run), kind: model.kind, method: model.method },
+    ...own,
     top: await topRows(task, scoring, merged),
     columns: await describeColumns(task, scoring, tally),
-    warnings: [...table.warnings, ...(measured?.warnings ?? []), ...capped],
+    warnings: [...table.warnings, ...warnings, ...capped],
     settings,
   });
 }
 
-export const publishStage = gather('publish', scoreStage, mergeTallies, publish);
+/** The stages that end every pipeline. */
+export function resultStages<S extends Settings>(scorer: Scorer<S>): Stage<unknown, S>[] {
+  const score = scoreStage(scorer);
+  const merge = async (parts: AsyncIterable<Tally>, task: Task<S>, own: string): Promise<Tally> =>
+    mergeTallies(await scoringOf(task.run, scorer), parts, task, own);
+  return [...topStages(scorer), score, gather('publish', score, merge, (tally, task) => publish(scorer, tally, task))];
+}

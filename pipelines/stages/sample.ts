@@ -1,4 +1,5 @@
 /** The first pass over a table, and the roles that its sample decides. */
+import { pick } from '../../algorithms/arrays';
 import type { Field, InputColumn } from '../../data/encoding/fields';
 import { FieldReader, fieldsOf } from '../../data/encoding/fields';
 import { mergeSamples, type Sample, Sampler, sampleCells, sampleSize, shuffledOrder } from '../../data/encoding/sample';
@@ -15,10 +16,9 @@ import { countShards, scanShard, TABLE } from './plan';
 export interface FeatureSample {
   columns: InputColumn[];
   fields: Field[];
-  /** Each field's values, in the table's order. */
+  /** Each field's values. The rows are in random order, so any first few are a sample too. */
   values: Float64Array[];
-  /** The rows in random order. */
-  order: Int32Array;
+  rows: number;
   /** Each column's range in the whole table. */
   ranges: number[];
 }
@@ -62,9 +62,10 @@ export function sampleStages<S extends Settings & { seed: number }>(
       run,
       verdicts.map(({ role, reason }) => ({ role, reason })),
     );
-    const values = new FieldReader(columns).read(places.map((i) => cells[i]));
+    const order = shuffledOrder(whole, settings.seed);
+    const values = new FieldReader(columns).read(places.map((i) => cells[i])).map((own) => pick(own, order));
     const ranges = places.map((i) => whole.profile.most[i] - whole.profile.least[i]);
-    await use({ columns, fields: fieldsOf(columns), values, order: shuffledOrder(whole, settings.seed), ranges }, task);
+    await use({ columns, fields: fieldsOf(columns), values, rows: order.length, ranges }, task);
   });
   return [sample, encode];
 }

@@ -1,7 +1,6 @@
 /** The counts that each shard makes as it is scored, and their merge. */
+import { sum } from '../../algorithms/arrays';
 import type { Cells } from '../../data/encoding/batch';
-import type { Field } from '../../data/encoding/fields';
-import type { Rows } from '../../data/model/anomalies';
 import type { StoredFile } from '../../data/store/store';
 import type { Judged } from './judge';
 import { type LabelCount, LabelCounter, mergeLabelCounts } from './labels';
@@ -9,7 +8,7 @@ import { type LabelCount, LabelCounter, mergeLabelCounts } from './labels';
 export interface Tally {
   rows: number;
   flagged: number;
-  /** For each field: its missing values, and its values outside the model's vocabulary. */
+  /** For each source: its missing values, and its values outside the model's vocabulary. */
   missing: Float64Array;
   unseen: Float64Array;
   labels: LabelCount[];
@@ -23,34 +22,32 @@ function countMissing(values: Float64Array): number {
   return missing;
 }
 
-function countEqual(values: ArrayLike<number>, wanted: number): number {
-  let count = 0;
-  for (let row = 0; row < values.length; row++) if (values[row] === wanted) count++;
-  return count;
-}
-
 export class Tallier {
   private readonly tally: Tally;
   private readonly labels?: LabelCounter;
 
-  constructor(
-    private readonly fields: readonly Field[],
-    label?: string,
-  ) {
-    const zeros = (): Float64Array => new Float64Array(fields.length);
-    this.tally = { rows: 0, flagged: 0, missing: zeros(), unseen: zeros(), labels: [], alerts: [] };
+  constructor(sources: number, label?: string) {
+    this.tally = {
+      rows: 0,
+      flagged: 0,
+      missing: new Float64Array(sources),
+      unseen: new Float64Array(sources),
+      labels: [],
+      alerts: [],
+    };
     this.labels = label === undefined ? undefined : new LabelCounter(label);
   }
 
-  add({ count, values }: Rows, { scores, flags }: Judged, labels: Cells): void {
+  /** `batch` has the cells of each source, and then those of the label. */
+  add(batch: Cells[], { scores, flags, unseen }: Judged): void {
     const { tally } = this;
-    tally.rows += count;
-    tally.flagged += countEqual(flags, 1);
-    this.fields.forEach(({ part, levels }, field) => {
-      tally.missing[field] += countMissing(values[field]);
-      if (part === 'category') tally.unseen[field] += countEqual(values[field], levels - 1);
-    });
-    this.labels?.add(labels, scores, flags);
+    tally.rows += scores.length;
+    tally.flagged += sum(flags);
+    for (let source = 0; source < tally.missing.length; source++) {
+      tally.missing[source] += countMissing(batch[source].numbers);
+      tally.unseen[source] += unseen?.[source] ?? 0;
+    }
+    this.labels?.add(batch[tally.missing.length], scores, flags);
   }
 
   finish(): Tally {

@@ -51,7 +51,14 @@ function keepLeast(out: usize, sumsAt: usize, minimaA: v128, a: usize, minimaB: 
  * relative distances; the sum of its values; then its `width` values. starts is u32[GROUPS + 1], in references.
  * out is i16[GROUPS][2][BLOCK]: plain, then relative.
  */
-export function nearestByGroup(tiles: usize, count: usize, width: usize, references: usize, starts: usize, out: usize): void {
+export function nearestByGroup(
+  tiles: usize,
+  count: usize,
+  width: usize,
+  references: usize,
+  starts: usize,
+  out: usize,
+): void {
   const size = (width + <usize>REFERENCE_HEAD) * 2;
   for (let i: usize = 0; i < <usize>GROUPS * 2 * COLUMN; i += 16) v128.store(out + i, i16x8.splat(FAR));
   for (let row: usize = 0, tile = tiles; row < count; row += 32, tile += (width + 2) * TILE_COLUMN) {
