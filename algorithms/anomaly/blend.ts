@@ -64,7 +64,7 @@ export function blendRow(blend: Blend, signals: Signals, row: number): number {
   const specialist = Math.max(standardize(signals.relative[row], blend.relative), residual);
   const lifted = Math.max(agreed + LIFT * (specialist - agreed), specialist - LARGEST_GAP);
   const eased = lifted > CONFIDENT ? CONFIDENT + Math.log(1 + lifted - CONFIDENT) : lifted;
-  // Far out, the other signals saturate. A trace of the residual, which never does, keeps such rows in order.
+  // The other signals come in steps. A trace of the residual, which does not, breaks their ties.
   return Math.max(agreed, eased) + 1e-3 * residual;
 }
 

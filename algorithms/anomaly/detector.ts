@@ -29,6 +29,7 @@ export interface Explanation {
 
 /** The sum that `explain` gets for an independent feature 1.5 standard deviations out. */
 const ORDINARY_SQUARE = 9;
+const LARGEST_RESIDUAL = 6;
 
 /** Computes the ensemble's signals. */
 export class SignalScorer {
@@ -64,7 +65,8 @@ export class SignalScorer {
     for (let f = 0; f < blame.length; f++) {
       const value = block[f * BLOCK + row];
       const gap = similar ? value - similar[f] : value;
-      const residual = similar ? this.relations.residual(row, f) : value;
+      // One far value gives every related feature a large residual, so a residual's part is capped.
+      const residual = similar ? Math.min(Math.abs(this.relations.residual(row, f)), LARGEST_RESIDUAL) : value;
       const square = value * value + 2 * gap * gap + residual * residual || 0;
       // Only what passes the ordinary counts in full, or many ordinary features would outweigh one strange one.
       blame[f] = Math.sqrt(Math.max(0, square - ORDINARY_SQUARE)) + 0.01 * Math.min(square, ORDINARY_SQUARE);

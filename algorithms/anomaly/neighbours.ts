@@ -188,6 +188,9 @@ export class NeighbourScorer {
         if (distance === 0) zero = 1;
       }
       out[row] = (2 * total) / (unit * Math.max(1, groups.length - zero));
+      if (total < FAR * groups.length) continue;
+      // Past what 16 bits hold, the distance from the centre keeps rows in order.
+      for (let f = 0; f < this.neighbours.width; f++) out[row] += Math.abs(this.input[f * BLOCK + row]);
     }
   }
 }

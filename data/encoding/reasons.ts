@@ -53,7 +53,7 @@ export class Reasoner {
     const mainFeature = new Int32Array(columns.length).fill(-1);
     encoding.features.forEach(({ field }, feature) => {
       const { column } = fields[field];
-      byColumn[column] += blame[feature];
+      byColumn[column] = Math.max(byColumn[column], blame[feature]);
       if (mainFeature[column] < 0 || blame[feature] > blame[mainFeature[column]]) mainFeature[column] = feature;
     });
     const total = sum(byColumn);
