@@ -36,6 +36,14 @@ describe('the same result as the clean file', () => {
   test.each([
     ['semicolons', text(ROWS, { separator: ';' })],
     ['tabs', text(ROWS, { separator: '\t' })],
+    [
+      'spaces',
+      text(
+        ROWS.map((row) => row.with(2, row[2] || '?')),
+        { separator: ' ' },
+      ),
+      { delimiter: ' ' },
+    ],
     ['bars', text(ROWS, { separator: '|' })],
     ['spaces after commas', text(ROWS, { separator: ', ' })],
     [

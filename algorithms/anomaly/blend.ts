@@ -3,7 +3,7 @@
  * The forest and the plain distance make a consensus. Two specialists, for local outliers and for broken relations,
  * see what those miss but are often blind, so they can only raise it.
  */
-import { quantile, sum } from '../arrays';
+import { quantile } from '../arrays';
 import type { Scale } from '../scale';
 
 /** The signals of some rows. In each, higher is stranger. */
@@ -35,12 +35,11 @@ function standardize(value: number, { centre, spread }: Scale): number {
   return (value - centre) / spread;
 }
 
+/** Where nine rows in ten are nearly alike, the next few set the spread. A few far rows cannot inflate it. */
 function fitUpperScale(values: Float64Array): Scale {
-  const mean = sum(values) / values.length;
-  const deviation = Math.sqrt(sum(values.map((value) => (value - mean) * (value - mean))) / values.length);
   const copy = values.slice();
-  const centre = quantile(copy, 0.5);
-  return { centre, spread: Math.max((quantile(copy, 0.9) - centre) / GAUSSIAN_DECILE, deviation / 4, 1e-3) };
+  const [centre, decile, tail] = [0.5, 0.9, 0.98].map((share) => quantile(copy, share));
+  return { centre, spread: Math.max((decile - centre) / GAUSSIAN_DECILE, (tail - centre) / 20, 0.01) };
 }
 
 function consensus(blend: Pick<Blend, 'forest' | 'distance'>, signals: Signals, row: number): number {

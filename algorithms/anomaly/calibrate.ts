@@ -13,10 +13,10 @@ import { rateThreshold, tailThreshold } from './threshold';
 const BLEND_ROWS = 8192;
 
 /** `sample` is in random order, so its first rows are a sample too. */
-export function fitGeometry(sample: Points, noise: ArrayLike<number>): Geometry {
+export function fitGeometry(sample: Points, floors: ArrayLike<number>): Geometry {
   const width = foldedWidth(sample.width);
   const points = foldPoints(sliceRows(sample, 0, clamp(Math.floor(5e7 / (width * width)), 2048, 4096)));
-  const relations = fitRelations(points, width === sample.width ? noise : new Float64Array(width));
+  const relations = fitRelations(points, width === sample.width ? floors : new Float64Array(width));
   return { relations, neighbours: fitNeighbours(applyRelations(relations, sliceRows(points, 0, REFERENCES)).filled) };
 }
 

@@ -1,7 +1,7 @@
 /** Scores blocks of points with a fitted detector, and says which features made a row strange. */
 import { ForestScorer } from '../isolation/score';
 import type { IsolationForest } from '../isolation/tree';
-import { BLOCK } from '../kernels/layout';
+import { BLOCK, KNEE } from '../kernels/layout';
 import { type Blend, blendRow, emptySignals, type Signals, toUnit } from './blend';
 import { foldBlock } from './fold';
 import { NeighbourScorer, type Neighbours } from './neighbours';
@@ -62,11 +62,14 @@ export class SignalScorer {
   explain(block: Float32Array, row: number): Explanation {
     const blame = new Float64Array(block.length / BLOCK);
     const similar = block.length > this.folded.length ? undefined : this.neighbours.nearest(row);
+    // One far value gives every related feature a large residual, so residuals count less beside it.
+    const farthest = blame.reduce((most, _, f) => Math.max(most, Math.abs(block[f * BLOCK + row]) || 0), KNEE);
     for (let f = 0; f < blame.length; f++) {
       const value = block[f * BLOCK + row];
       const gap = similar ? value - similar[f] : value;
-      // One far value gives every related feature a large residual, so a residual's part is capped.
-      const residual = similar ? Math.min(Math.abs(this.relations.residual(row, f)), LARGEST_RESIDUAL) : value;
+      const residual = similar
+        ? (Math.min(Math.abs(this.relations.residual(row, f)), LARGEST_RESIDUAL) * KNEE) / farthest
+        : value;
       const square = value * value + 2 * gap * gap + residual * residual || 0;
       // Only what passes the ordinary counts in full, or many ordinary features would outweigh one strange one.
       blame[f] = Math.sqrt(Math.max(0, square - ORDINARY_SQUARE)) + 0.01 * Math.min(square, ORDINARY_SQUARE);

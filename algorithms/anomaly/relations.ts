@@ -94,8 +94,8 @@ function moments({ rows, width, values }: Points): { centre: Float32Array; covar
   return { centre, covariance };
 }
 
-/** `noise` is variance to add to each feature, for those whose values already say how strange they are. */
-export function fitRelations(points: Points, noise: ArrayLike<number>): Relations {
+/** `floors` has the least variance to give each feature, which bounds the residual that its value alone can have. */
+export function fitRelations(points: Points, floors: ArrayLike<number>): Relations {
   const { width } = points;
   let central = points;
   let overall: number[] | undefined;
@@ -105,7 +105,7 @@ export function fitRelations(points: Points, noise: ArrayLike<number>): Relation
     // Few rows for the width give a noisy covariance, so the ridge grows with their ratio.
     const ridge = (RIDGE + width / (2 * central.rows)) * Math.max(covariance.trace() / width, 1e-3);
     for (let f = 0; f < width; f++) {
-      covariance.set(f, f, Math.max(covariance.get(f, f), LEAST_VARIANCE * Math.min(overall[f], 1)) + ridge + noise[f]);
+      covariance.set(f, f, Math.max(covariance.get(f, f), LEAST_VARIANCE * Math.min(overall[f], 1), floors[f]) + ridge);
     }
     const inverse = new CholeskyDecomposition(covariance).solve(Matrix.eye(width));
     const relations = { centre, precision: new Float32Array(inverse.to1DArray()) };

@@ -35,7 +35,7 @@ export async function convertText(
   const { names, delimiter, rows, spaced } = dialect;
   const write = async (from: string): Promise<Converted> => {
     const typist = new Typist(db, { file: file.name, from, names, delimiter, head: rows, trim: spaced }, options);
-    await typist.write(out);
+    await db.unoptimized(() => typist.write(out));
     return { names, empty: typist.empty, warnings: [...dialect.warnings, ...typist.warnings] };
   };
   if (dialect.regular && !options.encoding) {

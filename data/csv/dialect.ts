@@ -51,6 +51,14 @@ function usualWidth(records: string[][]): { width: number; share: number } {
   return { width, share: count / (filled.length || 1) };
 }
 
+/** Spaces part values only where there is no other separator, and most of what they part is numbers. */
+function isSpaceSeparated(text: string): boolean {
+  const records = parseHead(text, ' ', false, 2 * LONGEST_PREAMBLE).map((record) => record.filter(Boolean));
+  const { width, share } = usualWidth(records);
+  const cells = records.flat();
+  return width > 1 && share > 0.9 && 2 * cells.filter((cell) => Number.isFinite(Number(cell))).length > cells.length;
+}
+
 function chooseDelimiter(text: string): string {
   let best = { delimiter: DELIMITERS.find((delimiter) => !text.includes(delimiter)) ?? ',', share: 0, width: 0 };
   for (const delimiter of DELIMITERS.filter((candidate) => text.includes(candidate))) {
@@ -63,7 +71,7 @@ function chooseDelimiter(text: string): string {
       records.slice(1).every((record) => /^(-?\d+(,\d+)?)?$/.test(record.join()));
     if (width > 1 && !decimals && share > best.share) best = { delimiter, share, width };
   }
-  return best.delimiter;
+  return best.share === 0 && isSpaceSeparated(text) ? ' ' : best.delimiter;
 }
 
 function isPresent(cell: string | undefined): cell is string {
@@ -111,9 +119,9 @@ function findStart(records: string[][], width: number): number {
 export function detectDialect(name: string, head: { text: string; whole: boolean }, options: TableOptions): Dialect {
   const delimiter = options.delimiter ?? chooseDelimiter(head.text);
   const [separators, spaces] = [delimiter, `${delimiter} `].map((mark) => head.text.split(mark).length - 1);
-  const spaced = separators > 0 && spaces > 0.8 * separators;
+  const spaced = delimiter !== ' ' && separators > 0 && spaces > 0.8 * separators;
   const records = parseHead(head.text, delimiter, spaced);
-  const { width } = usualWidth(records);
+  const { width } = usualWidth(delimiter === ' ' ? records.map((record) => record.filter(Boolean)) : records);
   checkWidth(width, name);
   const top = records.findIndex((record) => !isBlank(record));
   if (top < 0)
@@ -126,11 +134,14 @@ export function detectDialect(name: string, head: { text: string; whole: boolean
     ? options.header === 'yes'
     : looksLikeHeader(records[preamble], rowsFrom(preamble + 1));
   // With no header to mark where the table starts, a record of the right width is a row, however sparse.
-  if (!hasHeader) preamble = records.findIndex((record) => record.length === width && !isBlank(record));
+  if (!hasHeader)
+    preamble = records.findIndex(
+      (record) => record.length >= width && isBlank(record.slice(width)) && !isBlank(record),
+    );
   const rows = rowsFrom(preamble + Number(hasHeader));
   const names = hasHeader
     ? records[preamble].map((cell) => cell.trim())
-    : records[preamble].map((_, i) => `column${i + 1}`);
+    : Array.from({ length: width }, (_, i) => `column${i + 1}`);
   while (names.length > width && names.at(-1) === '') names.pop();
   if (names.length === width - 1 && rows.some((row) => row[width - 1]?.trim())) names.unshift('');
   const warnings = [

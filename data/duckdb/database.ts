@@ -26,8 +26,6 @@ const SETTINGS = {
 const SESSION = [
   // It would hold a whole row group in memory.
   'disable_parquet_prefetching = true',
-  // It would run the slow branches of text parsing on every value.
-  "disabled_optimizers = 'common_subexpressions'",
   'enable_geoparquet_conversion = false',
   'TimeZone = UTC',
 ];
@@ -75,13 +73,21 @@ export class Database {
   }
 
   /** Lets queries use more threads for a while. A visitor would then get its rows in no order. */
-  async withThreads<T>(threads: number, use: () => Promise<T>): Promise<T> {
-    if (threads === 1) return use();
-    await this.run(`SET threads = ${threads}`);
+  withThreads<T>(threads: number, use: () => Promise<T>): Promise<T> {
+    return threads === 1 ? use() : this.between(`SET threads = ${threads}`, use, 'SET threads = 1');
+  }
+
+  /** For parsing text, where the optimizer takes seconds on a wide table and hoists slow branches onto every value. */
+  unoptimized<T>(use: () => Promise<T>): Promise<T> {
+    return this.between('PRAGMA disable_optimizer', use, 'PRAGMA enable_optimizer');
+  }
+
+  private async between<T>(before: string, use: () => Promise<T>, after: string): Promise<T> {
+    await this.run(before);
     try {
       return await use();
     } finally {
-      await this.run('SET threads = 1');
+      await this.run(after);
     }
   }
 

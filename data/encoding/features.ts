@@ -20,14 +20,14 @@ export interface Encoding {
   typical: Float64Array;
 }
 
-/** A category gets a feature of its own from this share of the rows. */
-const COMMON_SHARE = 0.05;
+/** A value that this share of the rows have is not rare at all, and a category so common gets a feature of its own. */
+const COMMON_SHARE = 0.02;
 const MOST_COMMON = 8;
 /** Two different common categories are twice this far apart, in scaled units. */
 const CATEGORY_STEP = 0.75;
 const CYCLE_RADIUS = 0.5;
-/** A value that a fifth of the rows are as rare as is not rare at all. */
-const ORDINARY = 1.5;
+/** Puts a value that one row in a thousand has a little over four standard deviations out. */
+const RARITY_SCALE = 2.5;
 
 function countCodes(values: Float64Array, levels: number): Float64Array {
   const counts = new Float64Array(Math.max(1, levels) + 1);
@@ -37,7 +37,7 @@ function countCodes(values: Float64Array, levels: number): Float64Array {
 }
 
 /**
- * −log of the share of rows whose value is about as rare, or rarer. In a column of many small categories, none is
+ * Rarity comes from the share of rows whose value is about as rare, or rarer, so among many small categories none is
  * rare. The rows of code `other` each have a value of their own.
  */
 function rarities(counts: Float64Array, other: number): Float32Array {
@@ -46,7 +46,8 @@ function rarities(counts: Float64Array, other: number): Float32Array {
   const bySize = new Map<number, number>();
   return Float32Array.from(sizes, (size) => {
     if (!bySize.has(size)) bySize.set(size, sum(counts.filter((_, code) => sizes[code] <= 2 * size)));
-    return Math.max(0, -Math.log(Math.max(0.5, bySize.get(size) as number) / rows) - ORDINARY);
+    const share = Math.max(0.5, bySize.get(size) as number) / rows;
+    return RARITY_SCALE * Math.sqrt(Math.max(0, Math.log(COMMON_SHARE / share)));
   });
 }
 
@@ -103,9 +104,9 @@ export function fitEncoding(
   return { features, typical };
 }
 
-/** A rarity already says how strange it is, so the search for broken relations must not magnify it. */
+/** The least variance of each feature: a rarity already says how strange it is, and a common code is not strange. */
 export function noiseOf({ features }: Encoding): number[] {
-  return features.map((feature) => ('lookup' in feature && feature.rarity ? 1 : 0));
+  return features.map((feature) => ('scale' in feature ? 0 : feature.rarity ? 1 : (CATEGORY_STEP * CATEGORY_STEP) / 4));
 }
 
 export class Encoder {

@@ -79,7 +79,9 @@ export class Reasoner {
     const { part } = this.fields[this.encoding.features[feature].field];
     if (Number.isNaN(cells.numbers[row])) return MISSING;
     if (part === 'number') return numberText(value);
-    return part === 'weekday' && value >= 0 ? `${WEEKDAYS[value]} ${cellText(cells, row)}` : cellText(cells, row);
+    const text = cellText(cells, row);
+    if (part === 'hour' && /^\d{4}-\d\d-\d\d$/.test(text)) return `${text} 00:00:00`;
+    return part === 'weekday' && value >= 0 ? `${WEEKDAYS[value]} ${text}` : text;
   }
 
   private typicalText(index: number, value: number, similar?: Float64Array): string {
@@ -90,7 +92,9 @@ export class Reasoner {
     if ('scale' in feature) {
       const { centre, spread } = feature.scale;
       const inContext = similar && Math.abs(value - centre) < ORDINARY * spread;
-      return roundedText(inContext ? centre + spread * expand(similar[index]) : centre, spread);
+      return inContext
+        ? roundedText(centre + spread * expand(similar[index]), 10 * spread)
+        : roundedText(centre, spread);
     }
     if (part === 'number') return numberText(typical);
     const code =

@@ -11,7 +11,7 @@ export function quantize(points: usize, count: usize, width: usize, factor: f32,
   const factors = f32x4.splat(factor);
   for (let row: usize = 0; row < count; row += 8) {
     let total = i16x8.splat(0);
-    let norm = total;
+    let norm = i16x8.splat(1); // so that a value that saturates is too large on its own
     let out = tiles + (row >> 5) * (width + 2) * TILE_COLUMN + (row & 31) * 2;
     for (let at = points + row * 4, end = at + width * COLUMN * 2; at < end; at += COLUMN * 2, out += TILE_COLUMN) {
       const low = i32x4.trunc_sat_f32x4_s(f32x4.nearest(f32x4.mul(v128.load(at), factors)));
