@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { version } from '../package.json';
+import { addCloudCommands } from './cloud';
 import { addPipelineCommand } from './commands';
 
 export function createProgram(): Command {
@@ -15,5 +16,6 @@ export function createProgram(): Command {
     summary: 'apply a saved model to a table',
     example: 'predict today.parquet --model results/model.shardwood --out today',
   });
+  addCloudCommands(program);
   return program;
 }

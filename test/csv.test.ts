@@ -17,6 +17,16 @@ const quote = (cell) => `"${cell}"`;
 const day = (format) => changed(0, (iso) => iso.replace(/(\d+)-(\d+)-(\d+)/, format));
 const thousands = (amount) => amount.replace(/(\d)(\d{3})\./, '$1,$2.');
 
+const OBJECTS = ROWS.map(([day, city, amount, items, paid]) =>
+  JSON.stringify({
+    day,
+    city,
+    amount: amount ? Number(amount) : undefined,
+    items: Number(items),
+    paid: paid === 'true',
+  }),
+);
+
 async function read(content, options = {}) {
   const summary = await run('detect', file('t.csv', content), { trees: 5, ...options });
   return { ...summary, values: await rowsOf(summary.out) };
@@ -91,6 +101,11 @@ describe('the same result as the clean file', () => {
     ['two-digit years', text(day('$3/$2/26'))],
     ['month names', text(day('$3-Mar-$1'))],
     ['long month names', text(day('"March $3, $1"'))],
+    ['a row of totals', `${text()}Total,,99999.5,174,\n`],
+    ['units', text(changed(2, (amount) => amount && `${amount} EUR`))],
+    ['JSON Lines', OBJECTS.join('\r\n')],
+    ['gzipped JSON Lines with a BOM', gzipSync(`\ufeff${OBJECTS.join('\n')}\n\n`)],
+    ['a JSON array', `[\n${OBJECTS.join(',\n')}\n]`],
     ['gzip', gzipSync(text())],
     ['a stated encoding', Buffer.from(`\ufeff${text()}`, 'utf16le'), { encoding: 'utf-16le' }],
   ])('with %s', async (_, content, options = {}) => {
@@ -144,6 +159,9 @@ test.each([
     Buffer.from('city,n\nZürich,1\nBern,2\n', 'latin1'),
     /neither Parquet nor UTF-8 text.*--encoding/,
   ],
+  ['a cut-off line of JSON', `${OBJECTS.join('\n')}\n{"day": "20`, /not valid JSON Lines.*line 6[12]/],
+  ['a JSON key in two cases', `${OBJECTS.join('\n')}\n{"City": "Bern"}`, /"City" is also spelled in another case/],
+  ['JSON nested too deep', `{"a": ${'['.repeat(5000)}1${']'.repeat(5000)}}\n{"a": null}`, /nested more than 32 levels/],
   ['a cut-off gzip file', gzipSync(long('1', (i) => Math.sin(i))).subarray(0, 250_000), /damaged gzip file/],
 ])('%s is refused', async (_, content, message) => {
   await expect(read(content)).rejects.toMatchObject({ name: 'InputError', message: expect.stringMatching(message) });
@@ -171,4 +189,14 @@ test('repeated and blank names are made distinct, and the summary says so', asyn
 test('quoted separators, quotes and line ends stay in their values', async () => {
   const { values } = await read(text(changed(1, (city) => `"${city}; ""old"",\ntown"`)));
   expect([values.length, values[0].city]).toEqual([60, 'Oslo; "old",\ntown']);
+});
+
+test('JSON keeps its long numbers, lists and objects, and a key that comes late', async () => {
+  const lines = ROWS.map(
+    (_, i) =>
+      `{"id": 900719925474099${i % 10}, "tags": ["a"], "at": {"day": "01/02/2026"}${i === 59 ? ', "late": 1' : ''}}`,
+  );
+  const { values } = await read(lines.join('\n'));
+  expect(values[3]).toMatchObject({ id: '9007199254740993', tags: ['a'], at: { day: '01/02/2026' }, late: null });
+  expect(values[59].late).toBe('1');
 });

@@ -1,7 +1,7 @@
 /** Compiles the kernels to WebAssembly, then bundles each entry point into dist/. */
 import { execFileSync } from 'node:child_process';
 import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { buildSync } from 'esbuild';
+import { type BuildOptions, buildSync } from 'esbuild';
 
 function compileKernels(): void {
   const flags = '-O3 --converge --noAssert --enable simd --runtime stub --importMemory --noExportMemory --use abort=';
@@ -21,17 +21,35 @@ function compileKernels(): void {
   rmSync(wasm);
 }
 
+/** Libraries are bundled because one file starts much faster than hundreds. */
+function bundle(options: BuildOptions): void {
+  buildSync({
+    outdir: 'dist',
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    mainFields: ['module', 'main'],
+    define: { 'import.meta.url': '__filename' },
+    minifyWhitespace: true,
+    logLevel: 'warning',
+    ...options,
+  });
+}
+
 compileKernels();
-buildSync({
-  entryPoints: { cli: 'cli/main.ts', worker: 'pipelines/local/worker.ts' },
-  outdir: 'dist',
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  mainFields: ['module', 'main'],
-  define: { 'import.meta.url': '__filename' },
-  external: ['@duckdb/node-bindings', '@aws-sdk/*', '#worker'],
-  minifyWhitespace: true,
-  logLevel: 'warning',
+bundle({
+  entryPoints: {
+    cli: 'cli/main.ts',
+    worker: 'pipelines/local/worker.ts',
+    cdk: 'infra/shardwood.ts',
+    app: 'infra/app.ts',
+  },
+  external: ['@duckdb/node-bindings', '@aws-sdk/*', 'aws-cdk-lib', 'constructs', '#worker', '#handlers'],
+});
+// The functions carry the SDK that was tested, and find DuckDB beside them.
+bundle({
+  entryPoints: { 'lambda/handlers': 'functions/handlers.ts' },
+  alias: { '@duckdb/node-bindings': './functions/duckdb.cjs' },
+  external: ['./duckdb.node'],
 });
 chmodSync('dist/cli.js', 0o755);

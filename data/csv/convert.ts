@@ -5,9 +5,10 @@ import { LIMITS } from '../limits';
 import type { Scratch } from '../store/store';
 import type { TableOptions } from '../tables/options';
 import { detectDialect } from './dialect';
+import { isJson, withJsonRows } from './json';
 import { readHead, type TextFile } from './text';
 import { tidy } from './tidy';
-import { Typist } from './typing';
+import { type TextRows, Typist } from './typing';
 
 export interface Converted {
   /** The Parquet file's own columns are f0, f1, …. */
@@ -31,21 +32,25 @@ export async function convertText(
   options: TableOptions,
   scratch: Scratch,
 ): Promise<Converted> {
-  const dialect = detectDialect(file.name, await readHead(file, options.encoding), options);
-  const { names, delimiter, rows, spaced } = dialect;
-  const write = async (from: string): Promise<Converted> => {
-    const typist = new Typist(db, { file: file.name, from, names, delimiter, head: rows, trim: spaced }, options);
+  const head = await readHead(file, options.encoding);
+  const write = async (rows: TextRows, warnings: string[] = []): Promise<Converted> => {
+    const typist = new Typist(db, rows, options);
     await db.unoptimized(() => typist.write(out));
-    return { names, empty: typist.empty, warnings: [...dialect.warnings, ...typist.warnings] };
+    return { names: rows.names, empty: typist.empty, warnings: [...warnings, ...typist.warnings] };
   };
+  if (isJson(head.text)) return withJsonRows(db, file, scratch, options.encoding, write);
+  const dialect = detectDialect(file.name, head, options);
+  const { names, delimiter, rows, spaced } = dialect;
+  const writeFrom = (from: string): Promise<Converted> =>
+    write({ file: file.name, from, names, delimiter, head: rows, trim: spaced }, dialect.warnings);
   if (dialect.regular && !options.encoding) {
     try {
-      return await write(readCsv(file.path, names.length, { ...dialect, gzip: file.gzip }));
+      return await writeFrom(readCsv(file.path, names.length, { ...dialect, gzip: file.gzip }));
     } catch (error) {
       if (!(error instanceof QueryError) || error.isOurs) throw error;
     }
   }
   const strict = scratch.file('.csv');
   await tidy(file, dialect, strict, options.encoding);
-  return write(readCsv(strict, names.length, {}));
+  return writeFrom(readCsv(strict, names.length, {}));
 }

@@ -3,6 +3,7 @@ import { type Options, parse } from 'csv-parse/sync';
 import { InputError, quoted } from '../errors';
 import { checkWidth } from '../tables/footer';
 import type { TableOptions } from '../tables/options';
+import type { Head } from './text';
 import { bestSpelling, MISSING_WORDS } from './values';
 
 export interface Dialect {
@@ -12,6 +13,8 @@ export interface Dialect {
   /** Records above the header, or above the data if there is none. Blank ones count. */
   preamble: number;
   hasHeader: boolean;
+  /** The last record, joined by commas, if it is a row of totals. */
+  totals?: string;
   /** Whether every record so far has one field for each name. */
   regular: boolean;
   names: string[];
@@ -116,7 +119,16 @@ function findStart(records: string[][], width: number): number {
   });
 }
 
-export function detectDialect(name: string, head: { text: string; whole: boolean }, options: TableOptions): Dialect {
+/** A spreadsheet's last row of sums: it starts with the word, has no other text, and is like no row before it. */
+function findTotals(last: string[] = [], rows: string[][]): string | undefined {
+  const [word, ...sums] = last.map((cell) => cell.trim()).filter(Boolean);
+  const isTotal =
+    /^((grand |sub)?totals?|sum|summe|gesamt):?$/i.test(word ?? '') &&
+    sums.every((cell) => /^\D{0,2}\d[\d.,\s]*\D{0,2}$/.test(cell));
+  return isTotal && !rows.some((row) => row.join() !== last.join() && row.includes(word)) ? last.join() : undefined;
+}
+
+export function detectDialect(name: string, head: Head, options: TableOptions): Dialect {
   const delimiter = options.delimiter ?? chooseDelimiter(head.text);
   const [separators, spaces] = [delimiter, `${delimiter} `].map((mark) => head.text.split(mark).length - 1);
   const spaced = delimiter !== ' ' && separators > 0 && spaces > 0.8 * separators;
@@ -138,7 +150,9 @@ export function detectDialect(name: string, head: { text: string; whole: boolean
     preamble = records.findIndex(
       (record) => record.length >= width && isBlank(record.slice(width)) && !isBlank(record),
     );
-  const rows = rowsFrom(preamble + Number(hasHeader));
+  const body = rowsFrom(preamble + Number(hasHeader));
+  const totals = findTotals(parseHead(head.lastLine ?? '', delimiter, spaced)[0], body);
+  const rows = body.filter((row) => row.join() !== totals);
   const names = hasHeader
     ? records[preamble].map((cell) => cell.trim())
     : Array.from({ length: width }, (_, i) => `column${i + 1}`);
@@ -151,7 +165,9 @@ export function detectDialect(name: string, head: { text: string; whole: boolean
     ...(hasHeader || options.header
       ? []
       : [`${name} has no header, so its columns are column1, column2 and so on. If it has one, say --header yes.`]),
+    ...(totals ? [`${name}: skipped the last row, which holds totals: ${quoted(totals)}.`] : []),
   ];
-  const regular = preamble === 0 && records.every((record) => record.length === names.length || record.join() === '');
-  return { delimiter, spaced, preamble, hasHeader, regular, names, rows, warnings };
+  const regular =
+    preamble === 0 && !totals && records.every((record) => record.length === names.length || record.join() === '');
+  return { delimiter, spaced, preamble, hasHeader, totals, regular, names, rows, warnings };
 }

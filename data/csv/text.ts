@@ -1,6 +1,8 @@
 /** Reading a text file's bytes as text. */
 import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { pipeline, type Readable } from 'node:stream';
+import consumers from 'node:stream/consumers';
 import { createGunzip } from 'node:zlib';
 import { InputError } from '../errors';
 import { LIMITS } from '../limits';
@@ -41,18 +43,37 @@ function notText(name: string, encoding: string): InputError {
   );
 }
 
-/** The file's first lines, whole. */
-export async function readHead(file: TextFile, encoding = 'utf-8'): Promise<{ text: string; whole: boolean }> {
+/** A file's first lines, whole, and its last line that has anything in it, if that can be had cheaply. */
+export interface Head {
+  text: string;
+  lastLine?: string;
+}
+
+function lastLineOf(text: string): string | undefined {
+  return text
+    .slice(-HEAD_CHARACTERS)
+    .split(/[\r\n]/)
+    .findLast((line) => /[^\s,;|"]/.test(line));
+}
+
+export async function readHead(file: TextFile, encoding = 'utf-8'): Promise<Head> {
   let text = '';
   let lines = 0;
   for await (const chunk of readText(file, encoding)) {
-    if (text === '' && chunk.includes('\0')) throw notText(file.name, encoding);
+    if (text === '' && /^[^\r\n]*\0/.test(chunk)) throw notText(file.name, encoding);
     text += chunk;
     lines += chunk.match(/\r\n?|\n/g)?.length ?? 0;
     if (text.length > LIMITS.lineBytes && lines === 0) throw lineTooLong(file.name);
     if (text.length > (lines < HEAD_LINES ? LIMITS.lineBytes : HEAD_CHARACTERS)) {
-      return { text: text.slice(0, Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r'))), whole: false };
+      const { size } = await stat(file.path);
+      const tail = file.gzip
+        ? ''
+        : await consumers.text(createReadStream(file.path, { start: Math.max(0, size - HEAD_CHARACTERS) }));
+      return {
+        text: text.slice(0, Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r'))),
+        lastLine: lastLineOf(tail),
+      };
     }
   }
-  return { text, whole: true };
+  return { text, lastLine: lastLineOf(text) };
 }

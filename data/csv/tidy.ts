@@ -16,7 +16,7 @@ export async function tidy(file: TextFile, dialect: Dialect, out: string, encodi
     let lines = '';
     for await (const { record, info } of records) {
       lastLine = info.lines;
-      if (skip-- > 0 || isBlank(record)) continue;
+      if (skip-- > 0 || isBlank(record) || (dialect.totals && record.join() === dialect.totals)) continue;
       if (record.length < width || !isBlank(record.slice(width))) {
         throw new InputError(
           `${file.name}, line ${counted(info.lines)}: found ${record.length} values where the table has ${width} columns: ${quoted(record.join(dialect.delimiter))}. Fix or remove that line.`,

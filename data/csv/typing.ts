@@ -20,6 +20,8 @@ export interface TextRows {
   delimiter: string;
   /** Whether text loses its outer spaces. */
   trim: boolean;
+  /** For JSON: the columns that are lists or objects, and are copied as they are. In JSON no row is mere spacing. */
+  nested?: boolean[];
 }
 
 interface TextColumn extends Evidence {
@@ -53,7 +55,7 @@ export class Typist {
   ) {
     this.missingWords = new Set([...MISSING_WORDS, ...(options.missing ?? []).map((word) => word.toLowerCase())]);
     this.columns = source.names.map((name, i) => {
-      const text = statedType(options, name) === 'text' || isNamed(options.drop, name);
+      const text = statedType(options, name) === 'text' || isNamed(options.drop, name) || source.nested?.[i];
       const cells = text ? [] : source.head.map((row) => (row[i] ?? '').trim());
       const values = cells.filter((value) => !this.missingWords.has(value.toLowerCase()));
       return { name, values, field: `f${i}`, spelling: text ? 'text' : 'unknown' };
@@ -71,7 +73,9 @@ export class Typist {
     for (;;) {
       await this.guess();
       try {
-        const values = this.columns.map((column) => `${this.parse(column)} AS ${column.field}`);
+        const values = this.columns.map(
+          (column, i) => `${this.source.nested?.[i] ? column.field : this.parse(column)} AS ${column.field}`,
+        );
         return await this.db.run(
           copyToParquet(`SELECT ${values.join(', ')} FROM ${this.rows()}`, out, groupRowsFor(rowBytes)),
         );
@@ -111,6 +115,7 @@ export class Typist {
 
   /** Rows with no value at all are spacing, not data. */
   private rows(): string {
+    if (this.source.nested) return this.source.from;
     return `${this.source.from} WHERE ${this.columns.map(({ field }) => `trim(${field}) <> ''`).join(' OR ')}`;
   }
 

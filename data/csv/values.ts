@@ -67,16 +67,17 @@ function plainNumbers(): Spelling[] {
   ];
 }
 
-/** Numbers as spreadsheets format them: grouped digits, a currency or percent sign, brackets for a negative. */
+/** Numbers as spreadsheets format them: grouped digits, a currency, unit or percent sign, brackets for a negative. */
 function formattedNumbers(decimal: '.' | ',', symbol: string): Spelling[] {
   const gap = '[ \u00a0\u202f]';
   const group = decimal === '.' ? "[, \u00a0\u202f'’]" : "[. \u00a0\u202f'’]";
   const whole = String.raw`(?:0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:${group}\d{2,3}){0,3}${group}\d{3})`;
-  const [before, after] = symbol ? [`(?:[${symbol}]${gap}?)?`, `(?:${gap}?[${symbol}])?`] : ['', ''];
+  const mark = symbol.replace('$', '[$]');
+  const [before, after] = symbol ? [`(?:${mark}${gap}?)?`, `(?:${gap}?${mark})?`] : ['', ''];
   const around = (digits: string): string =>
     String.raw`(?:[-+−]?${before}|${before}[-−])${digits}${after}|\(${before}${digits}${after}\)|${digits}-`;
   const digitsOf = (v: string): string =>
-    `if(regexp_matches(${v}, '^[^0-9]*[-−(]|-$'), '-', '') || replace(regexp_replace(${v}, '^[-+]|[^0-9eE${decimal}+-]|-$|^[^0-9${decimal}]+', '', 'g'), ',', '.')`;
+    `if(regexp_matches(${v}, '^[^0-9]*[-−(]|-$'), '-', '') || replace(regexp_replace(replace(${v}, ${literal(symbol)}, ''), '^[-+]|[^0-9eE${decimal}+-]|-$|^[^0-9${decimal}]+', '', 'g'), ',', '.')`;
   const real = around(String.raw`(?:${whole}(?:[${decimal}]\d+)?|[${decimal}]\d+)${symbol ? '' : EXPONENT}`);
   const scaled = (v: string): string =>
     symbol === '%' ? `${digitsOf(v)} || if(contains(${v}, '%'), 'e-2', '')` : digitsOf(v);
@@ -153,7 +154,12 @@ export function spellingsFor({ decimal, dateOrder }: Locale, symbol = ''): Spell
 
 /** The spelling that the most of `values` have, and their share. The values are trimmed, and none is missing. */
 export function bestSpelling(values: readonly string[], locale: Locale): { spelling: Spelling; share: number } {
-  const symbol = values.map((value) => /[$€£¥₹%]/.exec(value)?.[0]).find(Boolean);
+  const unit = /\d ([\p{L}°/]{1,5})$/u.exec(values[0] ?? '')?.[1];
+  const sharedUnit =
+    unit && !/^[ap]m$/i.test(unit) && values.slice(0, 50).every((value) => value.endsWith(` ${unit}`))
+      ? unit
+      : undefined;
+  const symbol = sharedUnit ?? values.map((value) => /[$€£¥₹%]/.exec(value)?.[0]).find(Boolean);
   const spellings = spellingsFor(locale, symbol);
   const fitsAll = spellings.find(({ pattern }) => values.every((value) => pattern.test(value)));
   if (fitsAll) return { spelling: fitsAll, share: 1 };

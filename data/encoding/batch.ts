@@ -17,7 +17,7 @@ export interface Cells {
 const LONGEST_CATEGORY = 128;
 
 export function categoryText(text: string): string {
-  return text.trim().slice(0, LONGEST_CATEGORY).toWellFormed();
+  return text.trim().slice(0, LONGEST_CATEGORY).toWellFormed().normalize();
 }
 
 /** A cell that is not missing, as the name of a category or a class. */

@@ -145,8 +145,8 @@ export const s3Store: Store = {
     return explained(folder, listAll());
   },
 
-  async put(location, Body) {
-    await explained(location, s3.send(new PutObjectCommand({ ...parseS3(location), Body })));
+  async put(location, bytes) {
+    await explained(location, s3.send(new PutObjectCommand({ ...parseS3(location), Body: Buffer.from(bytes) })));
   },
 
   async putFile(location, path) {

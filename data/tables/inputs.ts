@@ -44,7 +44,8 @@ function commonFolder(folders: string[]): string {
 
 /** A test for what runs have written among `files`, so that results are never read back as input. */
 function resultTest(files: StoredFile[]): (location: string) => boolean {
-  const own = /\/(rows\/part-\d+\.parquet|alerts\.parquet|summary\.json|error\.json|report\.html|model\.shardwood)$/;
+  const own =
+    /\/(rows\/part-\d+\.parquet|alerts\.parquet|summary\.json|error\.json|report\.html|(model|state)\.shardwood)$/;
   const locations = new Set(files.map((file) => file.location));
   return (location) => {
     const folder = location.replace(own, '');

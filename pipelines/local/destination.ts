@@ -11,7 +11,15 @@ import { absolute } from '../../data/tables/inputs';
 import { errorReport } from '../summary';
 
 /** summary.json is the proof that the others are ours, so it is the first to be written and is never removed. */
-const RESULT_FILES = ['summary.json', 'alerts.parquet', 'model.shardwood', 'report.html', 'error.json', '_SUCCESS'];
+const RESULT_FILES = [
+  'summary.json',
+  'alerts.parquet',
+  'model.shardwood',
+  'state.shardwood',
+  'report.html',
+  'error.json',
+  '_SUCCESS',
+];
 const STAGING = /^\.shardwood-(\d+)-/;
 
 function isAlive(pid: number): boolean {
@@ -103,7 +111,7 @@ async function findEarlier(out: string): Promise<string[]> {
   const store = await storeOf(out);
   const named = await Promise.all(RESULT_FILES.map((name) => store.stat(`${out}/${name}`)));
   const [summary, error] = await Promise.all(
-    [named[0], named[4]].map(async (file) => {
+    [named[0], named[RESULT_FILES.indexOf('error.json')]].map(async (file) => {
       return (
         Boolean(file?.size) &&
         Buffer.from(await store.get(file?.location as string, [0, 64])).includes('"tool": "shardwood"')

@@ -36,6 +36,29 @@ function explain(error: Error, out: string): Error {
   return code === 'EACCES' || code === 'EPERM' ? new InputError(`${path}: permission denied.`) : error;
 }
 
+/** Opens a folder for results. However `fill` ends, no scratch file is left. */
+export async function withDestination<T>(
+  out: string,
+  reads: string[],
+  overwrite: boolean | undefined,
+  fill: (destination: Destination) => Promise<T>,
+): Promise<T> {
+  const destination = await Destination.open(absolute(out), reads, overwrite);
+  const { staging } = destination;
+  unfinished.add(staging);
+  try {
+    return await fill(destination);
+  } catch (thrown) {
+    const error = explain(thrown as Error, out);
+    removeFolder(staging);
+    await destination.fail(error).catch(() => undefined);
+    throw error;
+  } finally {
+    removeFolder(staging);
+    unfinished.delete(staging);
+  }
+}
+
 export async function runLocally(
   pipeline: PipelineName,
   paths: readonly string[],
@@ -54,12 +77,10 @@ export async function runLocally(
   const inputs = paths.map(absolute);
   settings.model &&= absolute(settings.model);
   const models = settings.model ? [settings.model, `${settings.model}/model.shardwood`] : [];
-  const destination = await Destination.open(absolute(out), [...inputs, ...models], overwrite);
-  const { staging } = destination;
-  unfinished.add(staging);
-  try {
+  return withDestination(out, [...inputs, ...models], overwrite, async (destination) => {
+    const { staging, result } = destination;
     const run = new Run(
-      { pipeline, settings, inputs, out: destination.result, work: `${staging}/work` },
+      { pipeline, settings, inputs, out: result, work: `${staging}/work` },
       `${staging}/temp`,
       threads,
     );
@@ -67,13 +88,5 @@ export async function runLocally(
     const summary = await writeSummary(run, { stages, seconds: Math.round(performance.now() - started) / 1000 });
     await destination.commit();
     return summary;
-  } catch (thrown) {
-    const error = explain(thrown as Error, out);
-    removeFolder(staging);
-    await destination.fail(error).catch(() => undefined);
-    throw error;
-  } finally {
-    removeFolder(staging);
-    unfinished.delete(staging);
-  }
+  });
 }

@@ -13,6 +13,7 @@ import { outputs, type Run, type Stage, shared, type Task } from '../run';
 
 export interface Listing {
   batches: number;
+  files: number;
   bytes: number;
   warnings: string[];
 }
@@ -59,7 +60,7 @@ export async function listFiles({ run }: Task): Promise<void> {
     checkText(run, name, size, name.endsWith('.gz'));
   const grouped = batchFiles(files);
   await mapLimited(grouped.entries(), 16, ([index, batch]) => run.write(`files/${index}`, batch));
-  await LISTING.save(run, { batches: grouped.length, bytes, warnings });
+  await LISTING.save(run, { batches: grouped.length, files: files.length, bytes, warnings });
 }
 
 function checkText({ job: { caps } }: Run, name: string, size: number, gzip: boolean): void {
