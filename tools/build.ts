@@ -21,6 +21,15 @@ function compileKernels(): void {
   rmSync(wasm);
 }
 
+/** The script and style that every report carries. */
+function compilePage(): void {
+  const [script, style] = ['draw.ts', 'style.css'].map(
+    (name) =>
+      buildSync({ entryPoints: [`report/page/${name}`], bundle: true, minify: true, write: false }).outputFiles[0].text,
+  );
+  writeFileSync('report/compiled.json', JSON.stringify({ script, style }));
+}
+
 /** Libraries are bundled because one file starts much faster than hundreds. */
 function bundle(options: BuildOptions): void {
   buildSync({
@@ -37,6 +46,7 @@ function bundle(options: BuildOptions): void {
 }
 
 compileKernels();
+compilePage();
 bundle({
   entryPoints: {
     cli: 'cli/main.ts',

@@ -6,7 +6,7 @@ import type { Scratch } from '../store/store';
 import type { TableOptions } from '../tables/options';
 import { detectDialect } from './dialect';
 import { isJson, withJsonRows } from './json';
-import { readHead, type TextFile } from './text';
+import { gunzip, readHead, type TextFile } from './text';
 import { tidy } from './tidy';
 import { type TextRows, Typist } from './typing';
 
@@ -17,21 +17,22 @@ export interface Converted {
   warnings: string[];
 }
 
-function readCsv(path: string, width: number, { delimiter = ',', hasHeader = false, gzip = false }): string {
+function readCsv(path: string, width: number, { delimiter = ',', hasHeader = false }): string {
   const columns = Array.from({ length: width }, (_, i) => `f${i}: 'VARCHAR'`).join(', ');
   return `read_csv(${pathList([path])}, auto_detect = false, hive_partitioning = false, columns = {${columns}},
-    delim = ${literal(delimiter)}, quote = '"', escape = '"', header = ${hasHeader}, compression = '${gzip ? 'gzip' : 'none'}',
+    delim = ${literal(delimiter)}, quote = '"', escape = '"', header = ${hasHeader}, compression = 'none',
     max_line_size = ${LIMITS.lineBytes}, buffer_size = ${LIMITS.lineBytes})`;
 }
 
 /** DuckDB reads a strict file directly. Any other is first tidied by a slower parser, which also explains its faults. */
 export async function convertText(
   db: Database,
-  file: TextFile,
+  given: TextFile & { gzip: boolean },
   out: string,
   options: TableOptions,
   scratch: Scratch,
 ): Promise<Converted> {
+  const file = given.gzip ? await gunzip(given, scratch.file()) : given;
   const head = await readHead(file, options.encoding);
   const write = async (rows: TextRows, warnings: string[] = []): Promise<Converted> => {
     const typist = new Typist(db, rows, options);
@@ -45,7 +46,7 @@ export async function convertText(
     write({ file: file.name, from, names, delimiter, head: rows, trim: spaced }, dialect.warnings);
   if (dialect.regular && !options.encoding) {
     try {
-      return await writeFrom(readCsv(file.path, names.length, { ...dialect, gzip: file.gzip }));
+      return await writeFrom(readCsv(file.path, names.length, dialect));
     } catch (error) {
       if (!(error instanceof QueryError) || error.isOurs) throw error;
     }

@@ -1,8 +1,8 @@
 /** Reading a text file's bytes as text. */
-import { createReadStream } from 'node:fs';
+import { createReadStream, createWriteStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { pipeline, type Readable } from 'node:stream';
 import consumers from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { InputError } from '../errors';
 import { LIMITS } from '../limits';
@@ -11,7 +11,12 @@ export interface TextFile {
   /** For messages. */
   name: string;
   path: string;
-  gzip: boolean;
+}
+
+/** A file's first lines, whole, and its last line that has anything in it. */
+export interface Head {
+  text: string;
+  lastLine: string;
 }
 
 const HEAD_CHARACTERS = 128 << 10;
@@ -23,37 +28,57 @@ export function lineTooLong(name: string): InputError {
   );
 }
 
-export async function* readText({ name, path, gzip }: TextFile, encoding = 'utf-8'): AsyncGenerator<string> {
-  const decoder = new TextDecoder(encoding, { fatal: true });
-  const file = createReadStream(path);
-  const bytes: Readable = gzip ? pipeline(file, createGunzip(), () => undefined) : file;
-  try {
-    for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
-    yield decoder.decode();
-  } catch (error) {
-    const { code = '', message } = error as NodeJS.ErrnoException;
-    if (code.startsWith('Z_')) throw new InputError(`${name} is a damaged gzip file: ${message}.`);
-    throw code === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? notText(name, encoding) : error;
-  }
-}
-
 function notText(name: string, encoding: string): InputError {
   return new InputError(
     `${name} is neither Parquet nor ${encoding.toUpperCase()} text. Save it as UTF-8 CSV, or name its encoding, such as --encoding windows-1252 or --encoding utf-16le.`,
   );
 }
 
-/** A file's first lines, whole, and its last line that has anything in it, if that can be had cheaply. */
-export interface Head {
-  text: string;
-  lastLine?: string;
+/** Writes a gzipped file out plain. It stops at a line past the limit, before that can fill the disk. */
+export async function gunzip({ name, path }: TextFile, out: string): Promise<TextFile> {
+  async function* limitLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    let line = 0;
+    for await (const chunk of chunks) {
+      line = chunk.includes('\n') || chunk.includes('\r') ? 0 : line + chunk.length;
+      if (line > LIMITS.lineBytes) throw lineTooLong(name);
+      yield chunk;
+    }
+  }
+  await pipeline(
+    createReadStream(path),
+    createGunzip({ chunkSize: 1 << 18 }),
+    limitLines,
+    createWriteStream(out),
+  ).catch((error: NodeJS.ErrnoException) => {
+    throw error.code?.startsWith('Z_') ? new InputError(`${name} is a damaged gzip file: ${error.message}.`) : error;
+  });
+  return { name, path: out };
 }
 
-function lastLineOf(text: string): string | undefined {
-  return text
-    .slice(-HEAD_CHARACTERS)
-    .split(/[\r\n]/)
-    .findLast((line) => /[^\s,;|"]/.test(line));
+export async function* readText({ name, path }: TextFile, encoding = 'utf-8'): AsyncGenerator<string> {
+  const decoder = new TextDecoder(encoding, { fatal: true });
+  try {
+    for await (const chunk of createReadStream(path)) yield decoder.decode(chunk, { stream: true });
+    yield decoder.decode();
+  } catch (error) {
+    throw (error as NodeJS.ErrnoException).code === 'ERR_ENCODING_INVALID_ENCODED_DATA'
+      ? notText(name, encoding)
+      : error;
+  }
+}
+
+/** DuckDB drops a last line that is far past the limit without a word, so its length is checked here. */
+async function readLastLine({ name, path }: TextFile, encoding: string): Promise<string> {
+  const { size } = await stat(path);
+  for (const length of [HEAD_CHARACTERS, LIMITS.lineBytes]) {
+    const start = 2 * Math.ceil(Math.max(0, size - length) / 2);
+    const lines = new TextDecoder(encoding)
+      .decode(await consumers.buffer(createReadStream(path, { start })))
+      .split(/[\r\n]/);
+    const last = lines.findLastIndex((line) => /[^\s,;|"]/.test(line));
+    if (last !== 0 || start === 0) return lines[last] ?? '';
+  }
+  throw lineTooLong(name);
 }
 
 export async function readHead(file: TextFile, encoding = 'utf-8'): Promise<Head> {
@@ -63,17 +88,10 @@ export async function readHead(file: TextFile, encoding = 'utf-8'): Promise<Head
     if (text === '' && /^[^\r\n]*\0/.test(chunk)) throw notText(file.name, encoding);
     text += chunk;
     lines += chunk.match(/\r\n?|\n/g)?.length ?? 0;
-    if (text.length > LIMITS.lineBytes && lines === 0) throw lineTooLong(file.name);
-    if (text.length > (lines < HEAD_LINES ? LIMITS.lineBytes : HEAD_CHARACTERS)) {
-      const { size } = await stat(file.path);
-      const tail = file.gzip
-        ? ''
-        : await consumers.text(createReadStream(file.path, { start: Math.max(0, size - HEAD_CHARACTERS) }));
-      return {
-        text: text.slice(0, Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r'))),
-        lastLine: lastLineOf(tail),
-      };
-    }
+    if (text.length <= (lines < HEAD_LINES ? LIMITS.lineBytes : HEAD_CHARACTERS)) continue;
+    if (lines === 0) throw lineTooLong(file.name);
+    text = text.slice(0, Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')));
+    break;
   }
-  return { text, lastLine: lastLineOf(text) };
+  return { text, lastLine: await readLastLine(file, encoding) };
 }

@@ -38,7 +38,9 @@ export class QueryError extends Error {
 
   /** Whether the query or this machine is at fault, rather than a file that was read. */
   get isOurs(): boolean {
-    return /^(Binder|Parser|Catalog|Out of Memory) Error|Could not write|No space left/.test(this.message);
+    return /^(Binder|Parser|Catalog|Out of Memory) Error|Could not write|No space left|File too large/.test(
+      this.message,
+    );
   }
 }
 

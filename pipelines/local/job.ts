@@ -28,9 +28,9 @@ export function removeScratch(): void {
 /** The system's refusals that only the user can mend. */
 function explain(error: Error, out: string): Error {
   const { code = '', path } = error as NodeJS.ErrnoException;
-  if (code === 'ENOSPC' || code === 'EDQUOT' || /No space left|quota exceeded/i.test(error.message)) {
+  if (/no space left|quota exceeded|file too large/i.test(error.message)) {
     return new InputError(
-      `The disk is full: there is no room for the results in ${out}. Free some space, or copy fewer columns with --keep.`,
+      `The disk has no room for the results in ${out}. Free some space, or copy fewer columns with --keep.`,
     );
   }
   return code === 'EACCES' || code === 'EPERM' ? new InputError(`${path}: permission denied.`) : error;

@@ -77,8 +77,8 @@ export function parseOptions<T extends z.ZodMiniObject>(schema: T, given: unknow
     throw new InputError(`There is no option ${JSON.stringify(issue.keys[0])}. The options are: ${known}.`);
   if (issue.path.length === 0) throw new InputError(`Options must be an object with some of: ${known}.`);
   const key = String(issue.path[0]);
-  const value = (given as Record<string, unknown>)[key];
-  throw new InputError(
-    `${flagOf(key)} must be ${optionHelp.get(schema.shape[key])?.allowed}, but it is ${JSON.stringify(value)?.slice(0, 200)}.`,
-  );
+  const shown = JSON.stringify((given as Record<string, unknown>)[key], (_, item) =>
+    typeof item === 'bigint' ? `${item}n` : item,
+  )?.slice(0, 200);
+  throw new InputError(`${flagOf(key)} must be ${optionHelp.get(schema.shape[key])?.allowed}, but it is ${shown}.`);
 }

@@ -327,7 +327,9 @@ describe('on LocalStack', () => {
     expect(shardwood(...args, '--overwrite').stderr).toBe('');
     expect((await cloud.names(out)).filter((name) => name.startsWith('rows/'))).toEqual(['rows/part-00000.parquet']);
     expect(shardwood('predict', payments, '--model', `${out}/model.shardwood`, '--out', local).stderr).toBe('');
-    expect(await sql(`FROM '${await download(out)}/rows/*'`)).toEqual(await sql(`FROM '${local}/rows/*'`));
+    expect(await sql(`FROM '${await download(out)}/rows/*.parquet'`)).toEqual(
+      await sql(`FROM '${local}/rows/*.parquet'`),
+    );
   });
 
   test('a read is pinned to the version that was listed, and a listing has every page', async () => {
