@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { version } from '../package.json';
 import { addCloudCommands } from './cloud';
 import { addPipelineCommand } from './commands';
+import { addInspectCommand } from './inspect';
 
 export function createProgram(): Command {
   const program = new Command('shardwood')
@@ -16,6 +17,7 @@ export function createProgram(): Command {
     summary: 'apply a saved model to a table',
     example: 'predict today.parquet --model results/model.shardwood --out today',
   });
+  addInspectCommand(program);
   addCloudCommands(program);
   return program;
 }

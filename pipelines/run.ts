@@ -15,6 +15,8 @@ export interface Job<S extends Settings = Settings> {
   out: string;
   /** The folder for what the tasks pass on. */
   work: string;
+  /** Keeps shards at their full size, however many threads there are to share them. */
+  fullShards?: boolean;
   /** What a deployment allows. A laptop has no such caps. */
   caps?: { inputBytes: number; textBytes: number; gzipBytes: number };
 }

@@ -84,6 +84,14 @@ test.each([
   expect([status, stdout, existsSync(`${out}/_SUCCESS`)]).toEqual([2, '', false]);
 });
 
+test('inspect gives roles, missing values, shards and a cost', () => {
+  const { stdout } = cli(['inspect', payments, '--label', 'planted', '--shard-rows', 1000]);
+  expect(stdout).toMatch(/4,000 rows and 12 columns/);
+  expect(stdout).toMatch(/km_from_home +DOUBLE +feature +[\d,]+ +a number\n/);
+  expect(stdout).toMatch(/transaction_id +VARCHAR +identifier +nearly every value/);
+  expect(stdout).toMatch(/4 shards of about 1,000 rows[\s\S]*roughly \$0\.000\d/);
+});
+
 describe('the folder for results', () => {
   test('a failed run leaves error.json, and a good one takes its place', () => {
     const out = fresh();

@@ -1,12 +1,12 @@
 import { PIPELINES } from '../pipelines';
-import { type Job, type Run, runTask } from '../run';
+import { type Job, type Run, runTask, type Stage } from '../run';
 
 /** A stage's tasks, which every thread takes from until none is left. */
 export interface Share {
   job: Job;
   temp: string;
   threads: number;
-  stage: number;
+  stage: string;
   tasks: number;
   /** In shared memory: the next task to take, and how many have ended. */
   counters: Int32Array;
@@ -23,7 +23,7 @@ export function abandon({ counters, tasks }: Share): void {
 /** Runs tasks until none is left, and returns how many. */
 export async function drain(run: Run, share: Share, afterTask?: () => void): Promise<number> {
   const { counters, tasks } = share;
-  const stage = PIPELINES[run.job.pipeline][share.stage];
+  const stage = PIPELINES[run.job.pipeline].find(({ name }) => name === share.stage) as Stage;
   for (let done = 0; ; done++) {
     const index = Atomics.add(counters, NEXT, 1);
     if (index >= tasks) return done;

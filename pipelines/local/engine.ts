@@ -1,6 +1,7 @@
 /** Runs a pipeline's stages on this machine: the main thread and some workers take each stage's tasks in turn. */
+import { availableParallelism } from 'node:os';
 import { PIPELINES } from '../pipelines';
-import { countTasks, type Run, runReduce } from '../run';
+import { countTasks, type Run, runReduce, type Stage } from '../run';
 import { LISTING } from '../stages/plan';
 import type { StageTime } from '../summary';
 import { abandon, drain, ENDED, NEXT, type Share } from './drain';
@@ -18,6 +19,9 @@ export interface Watch {
   signal?: AbortSignal;
 }
 
+// DuckDB's queries wait in libuv's pool, which has four threads unless it is told otherwise before its first use.
+process.env.UV_THREADPOOL_SIZE ??= String(availableParallelism() + 4);
+
 /** Workers take a while to start, so a job gets them only if its input is this large, or a stage proves slow. */
 const LARGE_BYTES = 8 << 20;
 const SLOW_MILLISECONDS = 150;
@@ -31,14 +35,14 @@ class Engine {
     private readonly watch: Watch,
   ) {}
 
-  async runStages(): Promise<StageTime[]> {
+  async runStages(stages: Stage[]): Promise<StageTime[]> {
     const { run, watch } = this;
     const times: StageTime[] = [];
-    for (const [index, stage] of PIPELINES[run.job.pipeline].entries()) {
+    for (const [index, stage] of stages.entries()) {
       watch.signal?.throwIfAborted();
       const started = performance.now();
       const tasks = await countTasks(run, stage);
-      if (tasks) await this.map(index, stage.name, tasks);
+      if (tasks) await this.map(stage.name, tasks);
       else watch.onProgress?.({ stage: stage.name, done: 0, total: 1 });
       await runReduce(run, stage);
       if (index === 0) {
@@ -61,7 +65,7 @@ class Engine {
   }
 
   /** Ends when every task has, without waiting for a worker that is still starting. */
-  private async map(stage: number, name: string, tasks: number): Promise<void> {
+  private async map(stage: string, tasks: number): Promise<void> {
     const { run, watch } = this;
     const share: Share = {
       job: run.job,
@@ -90,7 +94,7 @@ class Engine {
       const left = tasks - Atomics.load(share.counters, NEXT);
       if (this.large || performance.now() - started > SLOW_MILLISECONDS) this.hire(left + Number(this.large));
       for (; helping < Math.min(this.helpers.length, tasks - 1); helping++) track(this.helpers[helping].drain(share));
-      watch.onProgress?.({ stage: name, done: Math.min(tasks, Atomics.load(share.counters, ENDED)), total: tasks });
+      watch.onProgress?.({ stage, done: Math.min(tasks, Atomics.load(share.counters, ENDED)), total: tasks });
     };
     track(drain(run, share, report));
     report();
@@ -100,10 +104,14 @@ class Engine {
   }
 }
 
-export async function runStages(run: Run, watch: Watch = {}): Promise<StageTime[]> {
+export async function runStages(
+  run: Run,
+  watch: Watch = {},
+  stages: Stage[] = PIPELINES[run.job.pipeline],
+): Promise<StageTime[]> {
   const engine = new Engine(run, watch);
   try {
-    return await engine.runStages();
+    return await engine.runStages(stages);
   } finally {
     await engine.close();
   }

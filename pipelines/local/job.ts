@@ -25,6 +25,17 @@ export function removeScratch(): void {
   for (const staging of unfinished) removeFolder(staging);
 }
 
+/** Removes a folder when `use` ends, however it ends. */
+export async function usingScratch<T>(folder: string, use: () => Promise<T>): Promise<T> {
+  unfinished.add(folder);
+  try {
+    return await use();
+  } finally {
+    removeFolder(folder);
+    unfinished.delete(folder);
+  }
+}
+
 /** The system's refusals that only the user can mend. */
 function explain(error: Error, out: string): Error {
   const { code = '', path } = error as NodeJS.ErrnoException;
@@ -44,19 +55,11 @@ export async function withDestination<T>(
   fill: (destination: Destination) => Promise<T>,
 ): Promise<T> {
   const destination = await Destination.open(absolute(out), reads, overwrite);
-  const { staging } = destination;
-  unfinished.add(staging);
-  try {
-    return await fill(destination);
-  } catch (thrown) {
-    const error = explain(thrown as Error, out);
-    removeFolder(staging);
+  return usingScratch(destination.staging, () => fill(destination)).catch(async (thrown: Error) => {
+    const error = explain(thrown, out);
     await destination.fail(error).catch(() => undefined);
     throw error;
-  } finally {
-    removeFolder(staging);
-    unfinished.delete(staging);
-  }
+  });
 }
 
 export async function runLocally(
@@ -71,8 +74,6 @@ export async function runLocally(
   if (!out) throw new InputError('Name a folder for the results with --out.');
   if (paths.length === 0 || paths.includes(''))
     throw new InputError('Name an input: a file, a folder, a glob or an s3:// URL.');
-  // DuckDB's queries wait in libuv's pool, which has four threads unless it is told otherwise before its first use.
-  process.env.UV_THREADPOOL_SIZE ??= String(threads + 4);
   database(); // It opens while the folder is checked.
   const inputs = paths.map(absolute);
   settings.model &&= absolute(settings.model);

@@ -80,7 +80,9 @@ export async function planTable(run: Run, inspected: AsyncIterable<InspectedFile
   // Threads finish together only if each has several shards.
   const planner = new ShardPlanner(
     settings.shardRows,
-    run.threads > 1 ? clamp(listing.bytes / (2 * run.threads), SHARD_BYTES / 4, SHARD_BYTES) : SHARD_BYTES,
+    run.threads > 1 && !run.job.fullShards
+      ? clamp(listing.bytes / (2 * run.threads), SHARD_BYTES / 4, SHARD_BYTES)
+      : SHARD_BYTES,
   );
   const warnings = [...listing.warnings];
   let files = 0;
