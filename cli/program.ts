@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { version } from '../package.json';
 import { addCloudCommands } from './cloud';
 import { addPipelineCommand } from './commands';
+import { addExportCommand } from './export';
 import { addInspectCommand } from './inspect';
 
 export function createProgram(): Command {
@@ -18,6 +19,7 @@ export function createProgram(): Command {
     example: 'predict today.parquet --model results/model.shardwood --out today',
   });
   addInspectCommand(program);
+  addExportCommand(program);
   addCloudCommands(program);
   return program;
 }
