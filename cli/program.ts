@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { version } from '../package.json';
 import { addPipelineCommand } from './commands';
+import { addStreamCommand } from './stream';
 
 export function createProgram(): Command {
   const program = new Command('shardwood')
@@ -15,5 +16,6 @@ export function createProgram(): Command {
     summary: 'apply a saved model to a table',
     example: 'predict today.parquet --model results/model.shardwood --out today',
   });
+  addStreamCommand(program);
   return program;
 }

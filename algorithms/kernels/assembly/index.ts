@@ -2,3 +2,4 @@ export { nearestByGroup, quantize } from './distance';
 export { markCuts, sumTrees } from './isolation';
 export { fillMissing, residuals } from './relations';
 export { scaleColumn } from './scale';
+export * from './stream';

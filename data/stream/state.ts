@@ -1,0 +1,143 @@
+/** The state file: 16 bytes of magic, a little-endian u32 format version, the SHA-256 of the rest, and the packed state. */
+import { createHash } from 'node:crypto';
+import * as z from 'zod/mini';
+import { MEMORY_ROWS } from '../../algorithms/stream/epochs';
+import { type MethodName, recentRows, STREAM_METHODS, WINDOWS } from '../../algorithms/stream/method';
+import { counted, InputError, messageOf, quoted } from '../errors';
+import { LIMITS } from '../limits';
+import { pack, unpack } from '../pack';
+import { isNamed, type StatedType } from '../tables/options';
+import type { Kind } from '../tables/types';
+import { hasValue, type Kept } from './history';
+
+/** What a stream is started with, and keeps for good. */
+export interface StreamSettings {
+  method: MethodName;
+  window: number;
+  seed: number;
+}
+
+/** A column that may be a feature. Its kind is `other` until it has had a value. */
+export interface StreamColumn {
+  name: string;
+  kind: Kind;
+  stated?: StatedType;
+}
+
+export interface StreamState {
+  settings: StreamSettings;
+  columns: StreamColumn[];
+  kept: Kept;
+  /** The name of the last file learned. */
+  lastFile?: string;
+}
+
+const MAGIC = 'SHARDWOOD STATE\n';
+const FORMAT_VERSION = 1;
+const CHECKSUM_AT = 20;
+const BODY_AT = 52;
+
+/** How many rows a stream has learned. */
+export function rowsLearned({ rowIds }: Kept): number {
+  return (rowIds.at(-1) ?? -1) + 1;
+}
+
+/** Fills in what is not given, from a saved stream's settings or else from the defaults. */
+export function settleSettings(given: Partial<StreamSettings>, saved?: StreamSettings): StreamSettings {
+  const base = saved ?? { method: 'ensemble', window: WINDOWS.usual, seed: 0 };
+  const { method = base.method, window = base.window, seed = base.seed } = given;
+  const refuse = (key: keyof StreamSettings, allowed: string): InputError =>
+    new InputError(`--${key} must be ${allowed}, but it is ${JSON.stringify(given[key])}.`);
+  if (!STREAM_METHODS.includes(method)) throw refuse('method', `one of ${STREAM_METHODS.join(' ')}`);
+  if (!Number.isInteger(window) || window < WINDOWS.least || window > WINDOWS.most[method])
+    throw refuse('window', `a whole number from ${WINDOWS.least} to ${counted(WINDOWS.most[method])} for ${method}`);
+  if (!Number.isSafeInteger(seed) || seed < 0) throw refuse('seed', 'a whole number from 0');
+  const settings = { method, window, seed };
+  const changed = saved && (['method', 'window', 'seed'] as const).find((key) => settings[key] !== saved[key]);
+  if (!changed) return settings;
+  throw new InputError(
+    `--${changed} is ${settings[changed]}, but the state was made with ${base[changed]}. Leave the option out, or start a new state.`,
+  );
+}
+
+/** Refuses to go on learning from a column that is now named as no feature. */
+export function checkExcluded(columns: readonly StreamColumn[], excluded: readonly string[]): void {
+  const column = columns.find(({ name }) => isNamed(excluded, name));
+  if (!column) return;
+  throw new InputError(
+    `The state has learned the column ${quoted(column.name)}, which --label, --id, --ignore or --drop now leaves out. Give the options that the state was made with, or start a new state.`,
+  );
+}
+
+function stateSchema(): z.ZodMiniType<StreamState> {
+  const numbers = z.custom<Float64Array>((value) => value instanceof Float64Array);
+  const column = z.object({
+    name: z.string(),
+    kind: z.enum(['integer', 'real', 'boolean', 'text', 'instant', 'clock', 'duration', 'other']),
+    stated: z.optional(z.enum(['text', 'number', 'time'])),
+  });
+  return z.object({
+    settings: z.object({ method: z.enum(STREAM_METHODS), window: z.int(), seed: z.int() }),
+    columns: z.array(column).check(z.maxLength(LIMITS.columns)),
+    kept: z.object({ rowIds: numbers, columns: z.array(z.union([numbers, z.array(z.nullable(z.string()))])) }),
+    lastFile: z.optional(z.string()),
+  });
+}
+
+function checkState(value: unknown): StreamState {
+  const { data, error } = stateSchema().safeParse(value);
+  if (error) throw new Error(`its ${error.issues[0].path.join('.') || 'content'} is malformed`);
+  const { settings, columns, kept } = data;
+  const { rowIds } = kept;
+  const rows = rowsLearned(kept);
+  const recent = Math.min(rows, recentRows(settleSettings(settings).window));
+  const ordered = rowIds.every(
+    (row, i) => Number.isSafeInteger(2 * row) && row % 1 === 0 && row > (rowIds[i - 1] ?? -1),
+  );
+  const whole = rows === 0 || (rowIds.at(-recent) === rows - recent && rowIds.length >= Math.min(rows, MEMORY_ROWS));
+  if (!ordered || !whole) throw new Error('its rows do not fit together');
+  const fits = kept.columns.every((values, i) => {
+    if (values.length !== rowIds.length || i >= columns.length) return false;
+    const { kind } = columns[i];
+    if (Array.isArray(values)) return kind === 'text' || !hasValue(values);
+    if (kind === 'clock') return !values.some((seconds) => seconds < 0 || seconds > 2 * 86_400);
+    return (kind !== 'text' && kind !== 'other') || !hasValue(values);
+  });
+  if (!fits || kept.columns.length !== columns.length) throw new Error('its columns do not fit together');
+  return data;
+}
+
+function sha256(bytes: Uint8Array): Buffer {
+  return createHash('sha256').update(bytes).digest();
+}
+
+export function writeState(state: StreamState): Buffer {
+  const body = pack(state);
+  const head = Buffer.alloc(CHECKSUM_AT, MAGIC);
+  head.writeUInt32LE(FORMAT_VERSION, MAGIC.length);
+  return Buffer.concat([head, sha256(body), body]);
+}
+
+/** `name` is for messages. */
+export function readState(file: Uint8Array, name: string): StreamState {
+  const bytes = Buffer.from(file.buffer, file.byteOffset, file.length);
+  if (bytes.toString('latin1', 0, MAGIC.length) !== MAGIC)
+    throw new InputError(`${name} is not a stream's state. Name one that a stream saved, or a new file.`);
+  const version = bytes.length < BODY_AT ? FORMAT_VERSION : bytes.readUInt32LE(MAGIC.length);
+  if (version > FORMAT_VERSION) {
+    throw new InputError(
+      `${name} is from a newer Shardwood: its format is version ${version}, and this one reads up to ${FORMAT_VERSION}. Upgrade Shardwood.`,
+    );
+  }
+  const body = bytes.subarray(BODY_AT);
+  if (version < 1 || !sha256(body).equals(bytes.subarray(CHECKSUM_AT, BODY_AT))) {
+    throw new InputError(
+      `${name} is cut off or damaged: its checksum does not match. Copy it again, or start a new state.`,
+    );
+  }
+  try {
+    return checkState(unpack(body));
+  } catch (error) {
+    throw new InputError(`${name} is not a valid state: ${messageOf(error).split('\n')[0]}. Start a new one.`);
+  }
+}

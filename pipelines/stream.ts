@@ -1,0 +1,7 @@
+import type { Stage } from './run';
+import { listStage, readStage } from './stages/plan';
+import { pastStages } from './stages/stream-past';
+import { planStream } from './stages/stream-plan';
+import { streamResultStages } from './stages/stream-score';
+
+export const streamStages: Stage[] = [listStage, readStage(planStream), ...pastStages, ...streamResultStages];
