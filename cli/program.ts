@@ -1,6 +1,9 @@
 import { Command } from 'commander';
 import { version } from '../package.json';
+import { addCloudCommands } from './cloud';
 import { addPipelineCommand } from './commands';
+import { addExportCommand } from './export';
+import { addInspectCommand } from './inspect';
 import { addStreamCommand } from './stream';
 
 export function createProgram(): Command {
@@ -16,6 +19,9 @@ export function createProgram(): Command {
     summary: 'apply a saved model to a table',
     example: 'predict today.parquet --model results/model.shardwood --out today',
   });
+  addInspectCommand(program);
+  addExportCommand(program);
+  addCloudCommands(program);
   addStreamCommand(program);
   return program;
 }

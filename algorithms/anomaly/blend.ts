@@ -3,7 +3,7 @@
  * The forest and the plain distance make a consensus. Two specialists, for local outliers and for broken relations,
  * see what those miss but are often blind, so they can only raise it.
  */
-import { quantile, sum } from '../arrays';
+import { quantile } from '../arrays';
 import type { Scale } from '../scale';
 
 /** The signals of some rows. In each, higher is stranger. */
@@ -35,12 +35,11 @@ function standardize(value: number, { centre, spread }: Scale): number {
   return (value - centre) / spread;
 }
 
+/** Where nine rows in ten are nearly alike, the next few set the spread. A few far rows cannot inflate it. */
 function fitUpperScale(values: Float64Array): Scale {
-  const mean = sum(values) / values.length;
-  const deviation = Math.sqrt(sum(values.map((value) => (value - mean) * (value - mean))) / values.length);
   const copy = values.slice();
-  const centre = quantile(copy, 0.5);
-  return { centre, spread: Math.max((quantile(copy, 0.9) - centre) / GAUSSIAN_DECILE, deviation / 4, 1e-3) };
+  const [centre, decile, tail] = [0.5, 0.9, 0.98].map((share) => quantile(copy, share));
+  return { centre, spread: Math.max((decile - centre) / GAUSSIAN_DECILE, (tail - centre) / 20, 0.01) };
 }
 
 function consensus(blend: Pick<Blend, 'forest' | 'distance'>, signals: Signals, row: number): number {
@@ -64,7 +63,7 @@ export function blendRow(blend: Blend, signals: Signals, row: number): number {
   const specialist = Math.max(standardize(signals.relative[row], blend.relative), residual);
   const lifted = Math.max(agreed + LIFT * (specialist - agreed), specialist - LARGEST_GAP);
   const eased = lifted > CONFIDENT ? CONFIDENT + Math.log(1 + lifted - CONFIDENT) : lifted;
-  // Far out, the other signals saturate. A trace of the residual, which never does, keeps such rows in order.
+  // The other signals come in steps. A trace of the residual, which does not, breaks their ties.
   return Math.max(agreed, eased) + 1e-3 * residual;
 }
 

@@ -3,6 +3,7 @@ import { type Options, parse } from 'csv-parse/sync';
 import { InputError, quoted } from '../errors';
 import { checkWidth } from '../tables/footer';
 import type { TableOptions } from '../tables/options';
+import type { Head } from './text';
 import { bestSpelling, MISSING_WORDS } from './values';
 
 export interface Dialect {
@@ -12,6 +13,8 @@ export interface Dialect {
   /** Records above the header, or above the data if there is none. Blank ones count. */
   preamble: number;
   hasHeader: boolean;
+  /** The last record, joined by commas, if it is a row of totals. */
+  totals?: string;
   /** Whether every record so far has one field for each name. */
   regular: boolean;
   names: string[];
@@ -51,6 +54,14 @@ function usualWidth(records: string[][]): { width: number; share: number } {
   return { width, share: count / (filled.length || 1) };
 }
 
+/** Spaces part values only where there is no other separator, and most of what they part is numbers. */
+function isSpaceSeparated(text: string): boolean {
+  const records = parseHead(text, ' ', false, 2 * LONGEST_PREAMBLE).map((record) => record.filter(Boolean));
+  const { width, share } = usualWidth(records);
+  const cells = records.flat();
+  return width > 1 && share > 0.9 && 2 * cells.filter((cell) => Number.isFinite(Number(cell))).length > cells.length;
+}
+
 function chooseDelimiter(text: string): string {
   let best = { delimiter: DELIMITERS.find((delimiter) => !text.includes(delimiter)) ?? ',', share: 0, width: 0 };
   for (const delimiter of DELIMITERS.filter((candidate) => text.includes(candidate))) {
@@ -63,7 +74,7 @@ function chooseDelimiter(text: string): string {
       records.slice(1).every((record) => /^(-?\d+(,\d+)?)?$/.test(record.join()));
     if (width > 1 && !decimals && share > best.share) best = { delimiter, share, width };
   }
-  return best.delimiter;
+  return best.share === 0 && isSpaceSeparated(text) ? ' ' : best.delimiter;
 }
 
 function isPresent(cell: string | undefined): cell is string {
@@ -108,12 +119,21 @@ function findStart(records: string[][], width: number): number {
   });
 }
 
-export function detectDialect(name: string, head: { text: string; whole: boolean }, options: TableOptions): Dialect {
+/** A spreadsheet's last row of sums: it starts with the word, has no other text, and is like no row before it. */
+function findTotals(last: string[] = [], rows: string[][]): string | undefined {
+  const [word, ...sums] = last.map((cell) => cell.trim()).filter(Boolean);
+  const isTotal =
+    /^((grand |sub)?totals?|sum|summe|gesamt):?$/i.test(word ?? '') &&
+    sums.every((cell) => /^\D{0,2}\d[\d.,\s]*\D{0,2}$/.test(cell));
+  return isTotal && !rows.some((row) => row.join() !== last.join() && row.includes(word)) ? last.join() : undefined;
+}
+
+export function detectDialect(name: string, head: Head, options: TableOptions): Dialect {
   const delimiter = options.delimiter ?? chooseDelimiter(head.text);
   const [separators, spaces] = [delimiter, `${delimiter} `].map((mark) => head.text.split(mark).length - 1);
-  const spaced = separators > 0 && spaces > 0.8 * separators;
+  const spaced = delimiter !== ' ' && separators > 0 && spaces > 0.8 * separators;
   const records = parseHead(head.text, delimiter, spaced);
-  const { width } = usualWidth(records);
+  const { width } = usualWidth(delimiter === ' ' ? records.map((record) => record.filter(Boolean)) : records);
   checkWidth(width, name);
   const top = records.findIndex((record) => !isBlank(record));
   if (top < 0)
@@ -126,11 +146,16 @@ export function detectDialect(name: string, head: { text: string; whole: boolean
     ? options.header === 'yes'
     : looksLikeHeader(records[preamble], rowsFrom(preamble + 1));
   // With no header to mark where the table starts, a record of the right width is a row, however sparse.
-  if (!hasHeader) preamble = records.findIndex((record) => record.length === width && !isBlank(record));
-  const rows = rowsFrom(preamble + Number(hasHeader));
+  if (!hasHeader)
+    preamble = records.findIndex(
+      (record) => record.length >= width && isBlank(record.slice(width)) && !isBlank(record),
+    );
+  const body = rowsFrom(preamble + Number(hasHeader));
+  const totals = findTotals(parseHead(head.lastLine, delimiter, spaced)[0], body);
+  const rows = body.filter((row) => row.join() !== totals);
   const names = hasHeader
     ? records[preamble].map((cell) => cell.trim())
-    : records[preamble].map((_, i) => `column${i + 1}`);
+    : Array.from({ length: width }, (_, i) => `column${i + 1}`);
   while (names.length > width && names.at(-1) === '') names.pop();
   if (names.length === width - 1 && rows.some((row) => row[width - 1]?.trim())) names.unshift('');
   const warnings = [
@@ -140,7 +165,9 @@ export function detectDialect(name: string, head: { text: string; whole: boolean
     ...(hasHeader || options.header
       ? []
       : [`${name} has no header, so its columns are column1, column2 and so on. If it has one, say --header yes.`]),
+    ...(totals ? [`${name}: skipped the last row, which holds totals: ${quoted(totals)}.`] : []),
   ];
-  const regular = preamble === 0 && records.every((record) => record.length === names.length || record.join() === '');
-  return { delimiter, spaced, preamble, hasHeader, regular, names, rows, warnings };
+  const regular =
+    preamble === 0 && !totals && records.every((record) => record.length === names.length || record.join() === '');
+  return { delimiter, spaced, preamble, hasHeader, totals, regular, names, rows, warnings };
 }

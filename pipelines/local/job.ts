@@ -25,15 +25,41 @@ export function removeScratch(): void {
   for (const staging of unfinished) removeFolder(staging);
 }
 
+/** Removes a folder when `use` ends, however it ends. */
+export async function usingScratch<T>(folder: string, use: () => Promise<T>): Promise<T> {
+  unfinished.add(folder);
+  try {
+    return await use();
+  } finally {
+    removeFolder(folder);
+    unfinished.delete(folder);
+  }
+}
+
 /** The system's refusals that only the user can mend. */
 function explain(error: Error, out: string): Error {
   const { code = '', path } = error as NodeJS.ErrnoException;
-  if (code === 'ENOSPC' || code === 'EDQUOT' || /No space left|quota exceeded/i.test(error.message)) {
+  if (/no space left|quota exceeded|file too large/i.test(error.message)) {
     return new InputError(
-      `The disk is full: there is no room for the results in ${out}. Free some space, or copy fewer columns with --keep.`,
+      `The disk has no room for the results in ${out}. Free some space, or copy fewer columns with --keep.`,
     );
   }
   return code === 'EACCES' || code === 'EPERM' ? new InputError(`${path}: permission denied.`) : error;
+}
+
+/** Opens a folder for results. However `fill` ends, no scratch file is left. */
+export async function withDestination<T>(
+  out: string,
+  reads: string[],
+  overwrite: boolean | undefined,
+  fill: (destination: Destination) => Promise<T>,
+): Promise<T> {
+  const destination = await Destination.open(absolute(out), reads, overwrite);
+  return usingScratch(destination.staging, () => fill(destination)).catch(async (thrown: Error) => {
+    const error = explain(thrown, out);
+    await destination.fail(error).catch(() => undefined);
+    throw error;
+  });
 }
 
 export async function runLocally(
@@ -48,18 +74,14 @@ export async function runLocally(
   if (!out) throw new InputError('Name a folder for the results with --out.');
   if (paths.length === 0 || paths.includes(''))
     throw new InputError('Name an input: a file, a folder, a glob or an s3:// URL.');
-  // DuckDB's queries wait in libuv's pool, which has four threads unless it is told otherwise before its first use.
-  process.env.UV_THREADPOOL_SIZE ??= String(threads + 4);
   database(); // It opens while the folder is checked.
   const inputs = paths.map(absolute);
   settings.model &&= absolute(settings.model);
   const models = settings.model ? [settings.model, `${settings.model}/model.shardwood`] : [];
-  const destination = await Destination.open(absolute(out), [...inputs, ...models], overwrite);
-  const { staging } = destination;
-  unfinished.add(staging);
-  try {
+  return withDestination(out, [...inputs, ...models], overwrite, async (destination) => {
+    const { staging, result } = destination;
     const run = new Run(
-      { pipeline, settings, inputs, out: destination.result, work: `${staging}/work` },
+      { pipeline, settings, inputs, out: result, work: `${staging}/work` },
       `${staging}/temp`,
       threads,
     );
@@ -67,13 +89,5 @@ export async function runLocally(
     const summary = await writeSummary(run, { stages, seconds: Math.round(performance.now() - started) / 1000 });
     await destination.commit();
     return summary;
-  } catch (thrown) {
-    const error = explain(thrown as Error, out);
-    removeFolder(staging);
-    await destination.fail(error).catch(() => undefined);
-    throw error;
-  } finally {
-    removeFolder(staging);
-    unfinished.delete(staging);
-  }
+  });
 }

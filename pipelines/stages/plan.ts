@@ -13,6 +13,7 @@ import { outputs, type Run, type Stage, shared, type Task } from '../run';
 
 export interface Listing {
   batches: number;
+  files: number;
   bytes: number;
   warnings: string[];
 }
@@ -59,7 +60,7 @@ export async function listFiles({ run }: Task): Promise<void> {
     checkText(run, name, size, name.endsWith('.gz'));
   const grouped = batchFiles(files);
   await mapLimited(grouped.entries(), 16, ([index, batch]) => run.write(`files/${index}`, batch));
-  await LISTING.save(run, { batches: grouped.length, bytes, warnings });
+  await LISTING.save(run, { batches: grouped.length, files: files.length, bytes, warnings });
 }
 
 function checkText({ job: { caps } }: Run, name: string, size: number, gzip: boolean): void {
@@ -79,7 +80,9 @@ export async function planTable(run: Run, inspected: AsyncIterable<InspectedFile
   // Threads finish together only if each has several shards.
   const planner = new ShardPlanner(
     settings.shardRows,
-    run.threads > 1 ? clamp(listing.bytes / (2 * run.threads), SHARD_BYTES / 4, SHARD_BYTES) : SHARD_BYTES,
+    run.threads > 1 && !run.job.fullShards
+      ? clamp(listing.bytes / (2 * run.threads), SHARD_BYTES / 4, SHARD_BYTES)
+      : SHARD_BYTES,
   );
   const warnings = [...listing.warnings];
   let files = 0;
