@@ -4,6 +4,7 @@ import { addCloudCommands } from './cloud';
 import { addPipelineCommand } from './commands';
 import { addExportCommand } from './export';
 import { addInspectCommand } from './inspect';
+import { addStreamCommand } from './stream';
 
 export function createProgram(): Command {
   const program = new Command('shardwood')
@@ -21,5 +22,6 @@ export function createProgram(): Command {
   addInspectCommand(program);
   addExportCommand(program);
   addCloudCommands(program);
+  addStreamCommand(program);
   return program;
 }
