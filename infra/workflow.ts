@@ -9,7 +9,7 @@ import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import { EventBridgePutEvents, LambdaInvoke } from 'aws-cdk-lib/aws-stepfunctions-tasks';
 import type { Construct } from 'constructs';
-import { type Deployment, ENDINGS, FINAL_ERRORS, PREFIXES } from '../pipelines/cloud/protocol';
+import { AGAIN, type Deployment, ENDINGS, FINAL_ERRORS, PREFIXES } from '../pipelines/cloud/protocol';
 import { PIPELINES } from '../pipelines/pipelines';
 
 export interface WorkflowSettings {
@@ -116,6 +116,7 @@ export function defineWorkflow(
     map.itemProcessor(invoke(`${name} task`, worker)).addCatch(report, onFailure);
     route.when(sfn.Condition.stringEquals('$.next', name), map.next(advance));
   }
+  route.when(sfn.Condition.stringEquals('$.next', AGAIN), advance);
   route.when(sfn.Condition.stringEquals('$.next', ENDINGS.ignored), new sfn.Succeed(scope, ENDINGS.ignored));
   route.otherwise(announce('Announce the result', 'Run Succeeded').next(new sfn.Succeed(scope, ENDINGS.succeeded)));
 

@@ -1,22 +1,16 @@
-/** Compiles the kernels to WebAssembly, then bundles each entry point into dist/. */
+/** Compiles the kernels to WebAssembly, then bundles each entry point into dist/, with the library's types. */
 import { execFileSync } from 'node:child_process';
 import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { type BuildOptions, buildSync } from 'esbuild';
 
+function runTool(name: string, script: string, args: string[]): void {
+  execFileSync(process.execPath, [`node_modules/${name}/${script}`, ...args], { stdio: 'inherit' });
+}
+
 function compileKernels(): void {
   const flags = '-O3 --converge --noAssert --enable simd --runtime stub --importMemory --noExportMemory --use abort=';
   const wasm = 'dist/kernels.wasm';
-  execFileSync(
-    process.execPath,
-    [
-      require.resolve('assemblyscript/bin/asc'),
-      'algorithms/kernels/assembly/index.ts',
-      '-o',
-      wasm,
-      ...flags.split(' '),
-    ],
-    { stdio: 'inherit' },
-  );
+  runTool('assemblyscript', 'bin/asc.js', ['algorithms/kernels/assembly/index.ts', '-o', wasm, ...flags.split(' ')]);
   writeFileSync('algorithms/kernels/compiled.json', JSON.stringify({ base64: readFileSync(wasm, 'base64') }));
   rmSync(wasm);
 }
@@ -51,6 +45,8 @@ bundle({
   entryPoints: {
     cli: 'cli/main.ts',
     worker: 'pipelines/local/worker.ts',
+    index: 'library/index.ts',
+    model: 'library/model.ts',
     cdk: 'infra/shardwood.ts',
     app: 'infra/app.ts',
   },
@@ -63,3 +59,4 @@ bundle({
   external: ['./duckdb.node'],
 });
 chmodSync('dist/cli.js', 0o755);
+runTool('typescript', 'bin/tsc', ['-p', 'tools/declarations.json']);

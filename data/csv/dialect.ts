@@ -151,7 +151,7 @@ export function detectDialect(name: string, head: Head, options: TableOptions): 
       (record) => record.length >= width && isBlank(record.slice(width)) && !isBlank(record),
     );
   const body = rowsFrom(preamble + Number(hasHeader));
-  const totals = findTotals(parseHead(head.lastLine, delimiter, spaced)[0], body);
+  const totals = findTotals(parseHead(head.lastLine ?? '', delimiter, spaced)[0], body);
   const rows = body.filter((row) => row.join() !== totals);
   const names = hasHeader
     ? records[preamble].map((cell) => cell.trim())

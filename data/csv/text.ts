@@ -16,7 +16,7 @@ export interface TextFile {
 /** A file's first lines, whole, and its last line that has anything in it. */
 export interface Head {
   text: string;
-  lastLine: string;
+  lastLine?: string;
 }
 
 const HEAD_CHARACTERS = 128 << 10;

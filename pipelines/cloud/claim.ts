@@ -5,6 +5,7 @@ import { PREFIXES } from './protocol';
 import { updateRecord } from './records';
 
 export interface Claimed {
+  id: string;
   /** The run's folder names: the id, and a number if it had to be taken over. */
   run: string;
   out: string;
@@ -29,5 +30,5 @@ export async function claim(drop: Drop, id: string, execution: string): Promise<
   );
   if (standing.execution !== execution) return undefined;
   const run = standing.attempt > 1 ? `${id}-${standing.attempt}` : id;
-  return { run, out: `${resultsOf(drop)}/${run}`, work: `${drop.root}/${PREFIXES.work}${run}` };
+  return { id, run, out: `${resultsOf(drop)}/${run}`, work: `${drop.root}/${PREFIXES.work}${run}` };
 }

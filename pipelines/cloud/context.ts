@@ -8,6 +8,7 @@ import type { Drop } from './drop';
 
 export interface CloudJob extends Job {
   drop: Drop;
+  id: string;
   run: string;
   /** Sorts the runs of a job from oldest to newest. */
   order: string;

@@ -9,6 +9,7 @@ import { type CloudJob, createRun, openRun } from './context';
 import { type Drop, dropOrder, findDrop, runId } from './drop';
 import { advance, firstState } from './engine';
 import { findFailure, log, recordingFailure } from './failures';
+import { stateFor } from './learning';
 import { latestModel } from './pointers';
 import { type CoordinatorRequest, type Deployment, ENDINGS, type Execution, type Outcome, type Step } from './protocol';
 import { readReceipts } from './task';
@@ -31,6 +32,7 @@ async function jobFor(
     follows ? { ...options, model: await latestModel(drop.root, follows) } : options,
   );
   if (settings.model && !isRemote(settings.model)) settings.model = `${drop.root}/${settings.model}`;
+  if (pipeline === 'stream') settings.state = await stateFor(drop, claimed.id);
   const started = Date.parse(execution.started);
   const caps = { inputBytes: maxInputBytes, ...TEXT_CAPS };
   return {

@@ -7,10 +7,11 @@ import { PIPELINES } from '../pipelines';
 import { countTasks, runReduce, runTask } from '../run';
 import { LISTING, TABLE } from '../stages/plan';
 import { type Summary, writeSummary } from '../summary';
-import { type CloudRun, checkDeadline } from './context';
+import { type CloudRun, checkDeadline, createRun } from './context';
 import { log, recordingFailure } from './failures';
+import { learn } from './learning';
 import { movePointers } from './pointers';
-import { ENDINGS, type RunState, type Step, type Usage } from './protocol';
+import { AGAIN, ENDINGS, type RunState, type Step, type Usage } from './protocol';
 import { readRecord } from './records';
 import { readReceipts } from './task';
 import { addUsage, NO_USAGE } from './usage';
@@ -97,6 +98,10 @@ export function advance(run: CloudRun, before: RunState, used: () => Usage): Pro
       state.stages.push({ name: stage.name, tasks, seconds: (Date.now() - state.stageStarted) / 1000 });
       state.stageStarted = Date.now();
     }
-    return finish(run, state, used);
+    const again = job.pipeline === 'stream' && (await learn(job));
+    if (!again) return finish(run, state, used);
+    // It goes back through the state machine, so that each round has a whole call's time.
+    await createRun(again);
+    return { ...firstState(again.work), next: AGAIN, usage: addUsage(state.usage, used()) };
   });
 }

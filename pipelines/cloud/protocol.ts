@@ -51,6 +51,9 @@ export interface RunState {
   usage: Usage;
 }
 
+/** As `next`: the run starts over, with no fan-out first. */
+export const AGAIN = 'Again';
+
 export const ENDINGS = { succeeded: 'Succeeded', ignored: 'Ignored' } as const;
 
 /** The end of an execution, and the detail of its completion event. It holds no value from the data. */

@@ -19,6 +19,8 @@ import { usingScratch } from './job';
 
 export const INSPECT_OPTIONS = z.strictObject({ label, seed, ...reading, threads: RUN_OPTIONS.shape.threads });
 
+export type InspectOptions = z.input<typeof INSPECT_OPTIONS> & Watch;
+
 export interface Inspection {
   rows: number;
   files: number;
@@ -33,7 +35,7 @@ export interface Inspection {
 
 export function inspect(
   paths: readonly string[],
-  { onProgress, signal, ...given }: z.input<typeof INSPECT_OPTIONS> & Watch = {},
+  { onProgress, signal, ...given }: InspectOptions = {},
 ): Promise<Inspection> {
   const { threads = availableParallelism(), ...options } = parseOptions(INSPECT_OPTIONS, given);
   const settings = settingsFor('detect', options);

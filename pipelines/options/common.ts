@@ -61,6 +61,7 @@ export type Settings = z.output<z.ZodMiniObject<typeof reading & typeof writing>
   label?: string;
   positive?: string;
   model?: string;
+  state?: string;
 };
 
 /** How a laptop runs a job. None of these changes a result. */

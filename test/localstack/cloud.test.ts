@@ -11,6 +11,7 @@ const JOBS = {
   sharded: { pipeline: 'detect', shardRows: 1000 },
   budget: { pipeline: 'detect', shardRows: 100, top: 30 },
   narrow: { pipeline: 'detect', keep: ['none'], ignore: ['filler'], shardRows: 20_480 },
+  sensor: { pipeline: 'stream', shardRows: 1000 },
   later: { pipeline: 'predict', follows: 'detect' },
   pinned: { pipeline: 'predict', model: 'models/pinned.shardwood' },
 };
@@ -182,6 +183,34 @@ describe('on LocalStack', () => {
       expect(await cloud.json(`${cloud.root}/results/budget/2026/spark/latest.json`)).toEqual(latest);
       expect(await cloud.text(`${cloud.root}/tables/budget/drop=2026%2Fspark/symlink.txt`)).toContain(latest.results);
     });
+  });
+
+  test('a stream job learns each drop once, in the order that they win, as the laptop does', async () => {
+    const parts = Object.fromEntries(
+      [1, 2, 3].map((seed) => [`${seed}.csv`, file(`${seed}.csv`, toCsv(transactions(2500, { seed })))]),
+    );
+    const dropAll = (names) =>
+      cloud.runsOf(
+        () => Promise.all(names.map((name) => cloud.upload(`${cloud.root}/inbox/sensor/${name}`, parts[name]))),
+        names.length,
+      );
+    const runs = [...(await dropAll(['1.csv'])), ...(await dropAll(['2.csv', '3.csv']))];
+    const learned = await cloud.json(`${cloud.root}/models/sensor/latest.json`);
+    const state = fresh('state');
+    let previousFile = null;
+    expect(learned.runs).toHaveLength(3);
+    for (const { id } of learned.runs) {
+      const run = runs.find(({ results }) => results.endsWith(id));
+      expect((await expectAsLaptop(run, 'stream', parts[run.name], '--state', state)).stream.previousFile).toBe(
+        previousFile,
+      );
+      previousFile = run.name;
+    }
+    // A lost claim stands for an execution that failed after its state had won.
+    await cloud.s3.remove([`${cloud.root}/work/claims/${learned.runs[0].id}`, `${runs[0].results}/_SUCCESS`]);
+    const [retried] = await cloud.runsOf(async () => deliver(await eventOf(runs[0])));
+    await expectAsLaptop(retried, 'stream', parts['1.csv']);
+    expect(await cloud.json(`${cloud.root}/models/sensor/latest.json`)).toEqual(learned);
   });
 
   test('results trigger nothing', async () => {
