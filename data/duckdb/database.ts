@@ -26,6 +26,8 @@ const SETTINGS = {
 const SESSION = [
   // It would hold a whole row group in memory.
   'disable_parquet_prefetching = true',
+  // Our queries gain nothing from these, and on thousands of columns they take longer than the work.
+  "disabled_optimizers = 'statistics_propagation,common_subexpressions,late_materialization,column_lifetime'",
   'enable_geoparquet_conversion = false',
   'TimeZone = UTC',
 ];

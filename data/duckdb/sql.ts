@@ -25,7 +25,7 @@ export function readParquet(paths: readonly string[], options = ''): string {
 export function copyToParquet(query: string, path: string, groupRows: number): string {
   const options =
     'FORMAT parquet, COMPRESSION snappy, PARQUET_VERSION v1, WRITE_BLOOM_FILTER false, USE_TMP_FILE false';
-  return `COPY (${query}) TO ${literal(path)} (${options}, DICTIONARY_SIZE_LIMIT 4096, ROW_GROUP_SIZE ${groupRows})`;
+  return `COPY (${query}) TO ${literal(path)} (${options}, DICTIONARY_SIZE_LIMIT ${Math.min(4096, groupRows / 8)}, ROW_GROUP_SIZE ${groupRows})`;
 }
 
 /** Rows to a written row group, for rows of about this many bytes. */
