@@ -66,7 +66,7 @@ export function jsonFormat(keeps: Keeps): Format {
 
 /** The first line decides the separator, and whether there is a header. A record never spans lines. */
 export function csvFormat(first: string, options: TableOptions, keeps: Keeps): Format {
-  const dialect = detectDialect('stdin', { text: first }, options);
+  const dialect = detectDialect('stdin', { text: first, lastLine: '' }, options);
   const { names, delimiter, hasHeader, spaced } = dialect;
   const twice = names.find((name, i) => name !== '' && names.indexOf(name) !== i);
   if (twice !== undefined) throw new InputError(`stdin has two columns named ${quoted(twice)}. Rename one.`);

@@ -10,10 +10,11 @@ import { fitGeometry } from '../anomaly/calibrate';
 import { type Explanation, SignalScorer } from '../anomaly/detector';
 import { foldBlock, foldedWidth } from '../anomaly/fold';
 import { tailThreshold } from '../anomaly/threshold';
-import { quantile } from '../arrays';
+import { quantile, range } from '../arrays';
 import type { ForestScorer } from '../isolation/score';
 import { BLOCK } from '../kernels/layout';
 import { forEachBlock, type Points, sliceRows } from '../points';
+import type { Scale } from '../scale';
 import { type StreamMethod, trailOf } from './method';
 import { WindowDistance } from './window';
 
@@ -23,10 +24,28 @@ const STRETCHES = 4;
 const SHOWN_BY = 2;
 /** A threshold from n rows is uncertain, and is raised by this ÷ √n of its height above their median. */
 const CAUTION = 8;
+/** Rows in time order drift, which the two specialists take for anomalies. They count this many spreads less. */
+const DOUBT = 1;
 
 function cautiousThreshold(levels: Float64Array): number {
   const tail = tailThreshold(levels);
   return tail + ((tail - quantile(levels.slice(), 0.5)) * CAUTION) / Math.sqrt(levels.length);
+}
+
+/**
+ * The threshold of the memory's levels. A burst in the memory would raise it, but lies in at most two stretches of
+ * time, so the second lowest of their thresholds is a cap. `times` says when each row came, from 0 up to 1.
+ */
+function memoryThreshold(levels: Float64Array, times: Float64Array): number {
+  const caps = Float64Array.from(range(STRETCHES), (stretch) => {
+    const own = levels.filter((_, row) => Math.floor(STRETCHES * times[row]) === stretch);
+    return own.length ? cautiousThreshold(own) : Number.POSITIVE_INFINITY;
+  });
+  return Math.min(cautiousThreshold(levels), caps.sort()[1]);
+}
+
+function doubted({ centre, spread }: Scale): Scale {
+  return { centre: centre + DOUBT * spread, spread };
 }
 
 export class Ensemble implements StreamMethod {
@@ -40,8 +59,8 @@ export class Ensemble implements StreamMethod {
   /** The number of the next row. */
   private next = 0;
 
-  /** `memory` is a sample of the earlier rows, in random order. */
-  constructor(memory: Points, noise: ArrayLike<number>, size: number) {
+  /** `memory` is a sample of the earlier rows, in random order. `ranks` has each one's place in time order. */
+  constructor(memory: Points, ranks: Int32Array, noise: ArrayLike<number>, size: number) {
     const width = foldedWidth(memory.width);
     const folded = new Float32Array(width * BLOCK);
     const window = new WindowDistance(width, size);
@@ -53,8 +72,11 @@ export class Ensemble implements StreamMethod {
     };
     this.scorer = new SignalScorer({ paths } as ForestScorer, fitGeometry(memory, noise));
     const signals = this.rehearse(memory, size);
-    this.blend = fitBlend(signals);
-    this.usualThreshold = cautiousThreshold(signals.distance.map((_, row) => blendRow(this.blend, signals, row)));
+    const blend = fitBlend(signals);
+    this.blend = { ...blend, relative: doubted(blend.relative), residual: doubted(blend.residual) };
+    const levels = signals.distance.map((_, row) => blendRow(this.blend, signals, row));
+    const times = Float64Array.from(ranks.subarray(-levels.length), (rank) => rank / ranks.length);
+    this.usualThreshold = memoryThreshold(levels, times);
     window.clear();
     this.trail = new Float64Array(trailOf(size)).fill(Number.NEGATIVE_INFINITY);
     this.reach = size + this.trail.length;

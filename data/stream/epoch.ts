@@ -72,6 +72,6 @@ export function fitEpoch(settings: StreamSettings, columns: readonly StreamColum
   const method =
     settings.method === 'ldvp'
       ? new Ldvp(features.length, settings.window)
-      : new Ensemble(encoder.points(values, order.length), noiseOf(encoding), settings.window);
+      : new Ensemble(encoder.points(values, order.length), order, noiseOf(encoding), settings.window);
   return { inputs, places, encoder, reasoner: new Reasoner(inputs, fields, encoding), method };
 }
