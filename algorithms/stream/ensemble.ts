@@ -27,9 +27,9 @@ const CAUTION = 8;
 /** Rows in time order drift, which the two specialists take for anomalies. They count this many spreads less. */
 const DOUBT = 1;
 
-function cautiousThreshold(levels: Float64Array): number {
+function cautiousThreshold(levels: Float64Array, caution = CAUTION): number {
   const tail = tailThreshold(levels);
-  return tail + ((tail - quantile(levels.slice(), 0.5)) * CAUTION) / Math.sqrt(levels.length);
+  return tail + ((tail - quantile(levels.slice(), 0.5)) * caution) / Math.sqrt(levels.length);
 }
 
 /**
@@ -107,7 +107,9 @@ export class Ensemble implements StreamMethod {
       if (passed < SHOWN_BY) return usualThreshold;
       stretches.push(stretch);
     }
-    return Math.max(usualThreshold, Math.min(...stretches.map(cautiousThreshold)));
+    // The lowest is the one that a burst has not raised. Being the lowest of several, it needs more caution.
+    const lowest = Math.min(...stretches.map((stretch) => cautiousThreshold(stretch, STRETCHES * CAUTION)));
+    return Math.max(usualThreshold, lowest);
   }
 
   toScore(level: number): number {

@@ -11,7 +11,7 @@ export const WARM_UP = 128;
 export const MEMORY_ROWS = 2048;
 /** A row this much older is e times less likely to be remembered. */
 const FADE = 65_536;
-const LONGEST_EPOCH = 32_768;
+const LONGEST_EPOCH = 65_536;
 
 /** The epoch that holds a row. The first is the warm-up, and each is half as long as all before it, up to a limit. */
 export function epochOf(row: number): { start: number; end: number } {
