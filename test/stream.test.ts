@@ -166,3 +166,14 @@ test('a damaged state, or one with other settings, gives a clear error', () => {
   expect(() => new StreamDetector({ window: 50 }, saved)).toThrow(/made with 1000/);
   expect(() => new StreamDetector({ label: 'x0' }, saved)).toThrow(/has learned the column "x0"/);
 });
+
+test('a pipe reads decimal commas, stated dates and dotted times as a file does', async () => {
+  const lines = mixed.slice(0, 600).map(({ x0 }, i) => {
+    const clock = `${String(i % 24).padStart(2, '0')}.00.00`;
+    return `${1 + Math.floor(i / 24)}/03/2004;${clock};${x0.toFixed(2).replace('.', ',')}\n`;
+  });
+  const input = `day;clock;x\n${lines.join('')}`;
+  const { out } = await run('stream', file('t.csv', input));
+  const piped = answers(cli(['stream', '-', '--date-order', 'dmy'], { input }));
+  expect(piped.map(resultOf)).toEqual((await rowsOf(out)).map(resultOf));
+});

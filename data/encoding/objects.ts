@@ -15,9 +15,11 @@ export interface ObjectColumn {
   stated?: StatedType;
 }
 
-export type Spellings = Pick<TableOptions, 'decimal' | 'missing'>;
+export type Spellings = Pick<TableOptions, 'decimal' | 'missing' | 'dateOrder'>;
 
 const CLOCK = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?$/;
+const DOTTED_CLOCK = /^([01]\d|2[0-3])\.([0-5]\d)\.([0-5]\d)$/;
+const YEAR_LAST = /^(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b/;
 const DECIMAL = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i;
 const INFINITE = /^[-+]?inf(?:inity)?$/i;
 const EXPECTED: Partial<Record<Kind, string>> = {
@@ -88,15 +90,25 @@ export class ValueReader {
   }
 
   private parse(text: string, kind: Kind): number {
-    if (kind === 'instant') return parseTime(text);
+    if (kind === 'instant') return parseTime(this.yearFirst(text));
     if (kind === 'boolean') return /^true$/i.test(text) ? 1 : /^false$/i.test(text) ? 0 : Number.NaN;
     if (kind === 'clock') {
-      const [, hours, minutes, seconds = 0] = CLOCK.exec(text) ?? [];
+      const [, hours, minutes, seconds = 0] = CLOCK.exec(text) ?? DOTTED_CLOCK.exec(text) ?? [];
       return 3600 * Number(hours) + 60 * Number(minutes) + Number(seconds);
     }
     const plain = this.withPoint(text);
     if (DECIMAL.test(plain)) return Number(plain);
     return INFINITE.test(text) ? (text[0] === '-' ? -1 : 1) * Number.POSITIVE_INFINITY : Number.NaN;
+  }
+
+  /** A few rows cannot prove the order of day and month, so it must be stated. */
+  private yearFirst(text: string): string {
+    const { dateOrder } = this.spellings;
+    if (!dateOrder) return text;
+    return text.replace(YEAR_LAST, (_, first, second, year) => {
+      const [day, month] = dateOrder === 'dmy' ? [first, second] : [second, first];
+      return `${year}-${month.padStart(2, '0')}-${day.padStart(2, '0')}`;
+    });
   }
 
   private withPoint(text: string): string {

@@ -18,7 +18,7 @@ import {
 
 export interface StreamOptions
   extends Partial<StreamSettings>,
-    Pick<TableOptions, 'ignore' | 'id' | 'drop' | 'type' | 'decimal' | 'missing'> {
+    Pick<TableOptions, 'ignore' | 'id' | 'drop' | 'type' | 'decimal' | 'missing' | 'dateOrder'> {
   label?: string;
 }
 
