@@ -1,4 +1,4 @@
-/** `npx tsx bench/stream-quality.ts --data DIR [SET...]`: ranks anomalies in file order, beside the peers' defaults. */
+/** `npm run quality:stream -- --data DIR [SET...]`: ranks anomalies in file order, beside the peers' defaults. */
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { sum } from '../algorithms/arrays';

@@ -1,4 +1,4 @@
-/** `npx tsx bench/stream-speed.ts [--kdd FILE] [PART...]`: the parts are peers, ldvp and memory. */
+/** `npm run bench:stream -- [--kdd FILE] [PART...]`: the parts are peers, ldvp and memory. */
 import { parseArgs } from 'node:util';
 import { Random } from '../algorithms/random';
 import { LdvpWindow } from '../algorithms/stream/ldvp';

@@ -146,6 +146,7 @@ test('the distance kernel finds the nearest reference of each group', () => {
       const sample = randomPoints(seed, rows, width);
       const neighbours = fitNeighbours(sample);
       const scorer = new NeighbourScorer(neighbours);
+      expect(neighbours.references.every((value, i) => i % (REFERENCE_HEAD + width) !== 2 || value > 0)).toBe(true);
       const size = REFERENCE_HEAD + width;
       const group = (g) =>
         [...range(neighbours.starts[g + 1])]

@@ -39,7 +39,7 @@ function standardize(value: number, { centre, spread }: Scale): number {
 function fitUpperScale(values: Float64Array): Scale {
   const copy = values.slice();
   const [centre, decile, tail] = [0.5, 0.9, 0.98].map((share) => quantile(copy, share));
-  return { centre, spread: Math.max((decile - centre) / GAUSSIAN_DECILE, (tail - centre) / 20, 0.01) };
+  return { centre, spread: Math.max((decile - centre) / GAUSSIAN_DECILE, (tail - centre) / 20, 0.001) };
 }
 
 function consensus(blend: Pick<Blend, 'forest' | 'distance'>, signals: Signals, row: number): number {

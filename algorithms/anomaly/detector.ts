@@ -39,7 +39,7 @@ export class SignalScorer {
   private readonly folded: Float32Array;
 
   constructor(
-    private readonly forest: ForestScorer,
+    private readonly forest: Pick<ForestScorer, 'paths'>,
     geometry: Geometry,
   ) {
     this.relations = new RelationScorer(geometry.relations);

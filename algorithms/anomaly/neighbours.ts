@@ -26,46 +26,69 @@ const NEIGHBOURHOOD = 0.17;
 /** The spacing of rows around a reference is measured over this share of the references. */
 const LOCALITY = 0.1;
 const FAR = 32767;
+const ANY_DISTANCE = 0x3fffffff;
 
 /** Integer steps to a scaled unit: as fine as leaves room for distances several times the usual one. */
 function stepsPerUnit(width: number): number {
   return Math.floor(FAR / (24 + 4 * width));
 }
 
-function pairDistances({ rows, width, values }: Points): Float32Array[] {
-  const distances = Array.from({ length: rows }, () => new Float32Array(rows));
+/** The rows in integer steps, one after another. */
+function quantize({ rows, width, values }: Points, unit: number): Int32Array {
+  const steps = new Int32Array(rows * width);
+  for (let f = 0; f < width; f++)
+    for (let row = 0; row < rows; row++) steps[row * width + f] = Math.round(values[f * rows + row] * unit);
+  return steps;
+}
+
+/** The L1 distance between two runs of integers, or anything from `enough` up if it is that far. */
+function distanceWithin(a: Int32Array, atA: number, b: Int32Array, atB: number, width: number, enough: number): number {
+  let distance = 0;
+  for (let f = 0; f < width && distance < enough; f++) {
+    const gap = a[atA + f] - b[atB + f];
+    distance += (gap ^ (gap >> 31)) - (gap >> 31);
+  }
+  return distance;
+}
+
+function pairDistances(steps: Int32Array, width: number, unit: number): Float64Array[] {
+  const rows = steps.length / width;
+  const distances = Array.from({ length: rows }, () => new Float64Array(rows));
   for (let a = 0; a < rows; a++) {
-    const own = distances[a];
-    for (let column = 0; column < width * rows; column += rows) {
-      const value = values[column + a];
-      for (let b = 0; b < a; b++) own[b] += Math.abs(value - values[column + b]);
+    for (let b = 0; b < a; b++) {
+      distances[a][b] = distanceWithin(steps, a * width, steps, b * width, width, ANY_DISTANCE) / unit;
+      distances[b][a] = distances[a][b];
     }
-    for (let b = 0; b < a; b++) distances[b][a] = own[b];
-    own[a] = Number.POSITIVE_INFINITY;
+    distances[a][a] = Number.POSITIVE_INFINITY;
   }
   return distances;
 }
 
-/** For each row, the nearest `share` of the others. */
-function neighbourhoods(distances: Float32Array[], share: number): number[][] {
-  return distances.map((own) => {
-    const radius = quantile(own.slice(), share);
-    const near: number[] = [];
-    for (let other = 0; other < own.length; other++) if (own[other] <= radius) near.push(other);
-    return near;
-  });
+/** The mean of `values` over the rows whose distance is within a radius. */
+function meanWithin(distances: Float64Array, radius: number, values: Float64Array): number {
+  let total = 0;
+  let count = 0;
+  for (let other = 0; other < distances.length; other++) {
+    if (distances[other] > radius) continue;
+    total += values[other];
+    count++;
+  }
+  return total / count;
 }
 
 /** Each row's reach, which is its mean distance to its neighbourhood, and the harmonic mean of its neighbours' reaches. */
-function reaches(distances: Float32Array[], share: number): { own: Float64Array; nearby: Float64Array } {
-  const near = neighbourhoods(distances, share);
-  const meanOver = (row: number, value: (other: number) => number): number =>
-    sum(near[row].map(value)) / near[row].length;
-  const raw = Float64Array.from(distances, (to, row) => meanOver(row, (other) => to[other]));
+function reaches(distances: Float64Array[], share: number): { own: Float64Array; nearby: Float64Array } {
+  const spare = new Float64Array(distances.length);
+  const radii = distances.map((to) => {
+    spare.set(to);
+    return quantile(spare, share);
+  });
+  const raw = new Float64Array(distances.map((to, row) => meanWithin(to, radii[row], to)));
   // Duplicates have no reach at all.
   const floor = Math.max(0.02 * quantile(raw.slice(), 0.5), 0.003);
   const own = raw.map((reach) => reach + floor);
-  return { own, nearby: own.map((_, row) => 1 / meanOver(row, (other) => 1 / own[other])) };
+  const densities = own.map((reach) => 1 / reach);
+  return { own, nearby: own.map((_, row) => 1 / meanWithin(distances[row], radii[row], densities)) };
 }
 
 function lowest(values: Float64Array, share: number): Set<number> {
@@ -74,8 +97,10 @@ function lowest(values: Float64Array, share: number): Set<number> {
 
 /** `points` are at least two rows, drawn at random by weight, with no missing value. */
 export function fitNeighbours(points: Points): Neighbours {
-  const { rows, width, values } = points;
-  const distances = pairDistances(points);
+  const { width } = points;
+  const unit = stepsPerUnit(width);
+  const steps = quantize(points, unit);
+  const distances = pairDistances(steps, width, unit);
   const { own: reach, nearby } = reaches(distances, NEIGHBOURHOOD);
   const spacing = reaches(distances, LOCALITY).nearby;
   const plain = lowest(reach, PLAIN_SHARE);
@@ -84,25 +109,20 @@ export function fitNeighbours(points: Points): Neighbours {
     RELATIVE_SHARE,
   );
   const shortest = Math.min(...spacing);
-  const unit = stepsPerUnit(width);
-  const quantized = (row: number): number[] =>
-    Array.from(range(width), (f) => Math.round(values[f * rows + row] * unit));
-  const fits = (row: number): boolean => sum(quantized(row).map(Math.abs)) <= FAR;
+  const origin = new Int32Array(width);
+  const fits = (row: number): boolean => distanceWithin(steps, row * width, origin, 0, width, ANY_DISTANCE) <= FAR;
   // Dealing in order of reach gives every group its part of each cluster.
   const kept = orderOf(reach).filter((row) => (plain.has(row) || relative.has(row)) && fits(row));
   const groups = [...range(GROUPS)].map((group) => [...kept.filter((_, i) => i % GROUPS === group)]);
-  const references = Int16Array.from(
-    groups.flat().flatMap((row) => {
-      const own = quantized(row);
-      return [
-        plain.has(row) ? 0 : FAR,
-        relative.has(row) ? 0 : FAR,
-        Math.ceil((FAR * shortest) / spacing[row]),
-        sum(own),
-        ...own,
-      ];
-    }),
-  );
+  const references = new Int16Array(kept.length * (HEAD + width));
+  groups.flat().forEach((row, i) => {
+    const own = steps.subarray(row * width, (row + 1) * width);
+    references.set(
+      [plain.has(row) ? 0 : FAR, relative.has(row) ? 0 : FAR, Math.ceil(FAR * (shortest / spacing[row])), sum(own)],
+      i * (HEAD + width),
+    );
+    references.set(own, i * (HEAD + width) + HEAD);
+  });
   const sizes = groups.map((group) => group.length);
   return { width, references, starts: Uint32Array.from(range(GROUPS + 1), (group) => sum(sizes.slice(0, group))) };
 }
@@ -113,6 +133,7 @@ export class NeighbourScorer {
   private readonly points: Int16Array;
   private readonly least: Int16Array;
   private readonly references: number;
+  private readonly wideReferences: Int32Array;
   private readonly starts: number;
   private readonly unit: number;
   /** The groups that have a reference for plain distances, and for relative ones. Only a tiny table lacks some. */
@@ -126,6 +147,7 @@ export class NeighbourScorer {
     this.points = space.allocate(Int16Array, (width + 2) * BLOCK);
     this.least = space.allocate(Int16Array, GROUPS * 2 * BLOCK);
     this.references = space.store(Int16Array, references);
+    this.wideReferences = new Int32Array(references);
     this.starts = space.store(Uint32Array, starts);
     this.unit = stepsPerUnit(width);
     this.groups = [0, 1].map((kind) =>
@@ -156,16 +178,17 @@ export class NeighbourScorer {
 
   /** The mean of the references nearest to a row of the block last scored, one from each group. */
   nearest(row: number): Float64Array {
-    const { width, references, starts } = this.neighbours;
-    const point = Float64Array.from(range(width), (f) => Math.round(this.input[f * BLOCK + row] * this.unit));
+    const { width, starts } = this.neighbours;
+    const references = this.wideReferences;
+    const point = new Int32Array(width);
+    for (let f = 0; f < width; f++) point[f] = Math.round(this.input[f * BLOCK + row] * this.unit);
     const mean = new Float64Array(width);
     const size = HEAD + width;
     for (const group of this.groups[1]) {
       let best = starts[group] * size;
-      let least = Number.POSITIVE_INFINITY;
+      let least = ANY_DISTANCE;
       for (let at = best; at < starts[group + 1] * size; at += size) {
-        let distance = 0;
-        for (let f = 0; f < width; f++) distance += Math.abs(point[f] - references[at + HEAD + f]);
+        const distance = distanceWithin(point, 0, references, at + HEAD, width, least);
         if (distance === 0 || distance >= least || references[at + 1] === FAR) continue;
         least = distance;
         best = at;

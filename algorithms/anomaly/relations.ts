@@ -76,6 +76,20 @@ export function applyRelations(relations: Relations, points: Points): { filled: 
   return { filled, distances };
 }
 
+/** Four sums at once, since each addition would otherwise wait for the last. */
+function dot(values: Float64Array, a: number, b: number, count: number): number {
+  let [first, second, third, fourth] = [0, 0, 0, 0];
+  let i = 0;
+  for (; i + 4 <= count; i += 4) {
+    first += values[a + i] * values[b + i];
+    second += values[a + i + 1] * values[b + i + 1];
+    third += values[a + i + 2] * values[b + i + 2];
+    fourth += values[a + i + 3] * values[b + i + 3];
+  }
+  for (; i < count; i++) first += values[a + i] * values[b + i];
+  return first + second + third + fourth;
+}
+
 function moments({ rows, width, values }: Points): { centre: Float32Array; covariance: Matrix } {
   const centre = new Float32Array(width);
   const centred = new Float64Array(values.length);
@@ -86,8 +100,7 @@ function moments({ rows, width, values }: Points): { centre: Float32Array; covar
     centre[a] = total / rows;
     for (let row = 0; row < rows; row++) centred[a * rows + row] = (values[a * rows + row] || 0) - centre[a];
     for (let b = 0; b <= a; b++) {
-      let product = 0;
-      for (let row = 0; row < rows; row++) product += centred[a * rows + row] * centred[b * rows + row];
+      const product = dot(centred, a * rows, b * rows, rows);
       covariance.set(a, b, product / rows).set(b, a, product / rows);
     }
   }

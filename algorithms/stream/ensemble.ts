@@ -70,7 +70,7 @@ export class Ensemble implements StreamMethod {
       // As with a path in a tree, lower is stranger.
       for (let row = 0; row < count; row++) out[row] = -out[row];
     };
-    this.scorer = new SignalScorer({ paths } as ForestScorer, fitGeometry(memory, noise));
+    this.scorer = new SignalScorer({ paths }, fitGeometry(memory, noise));
     const signals = this.rehearse(memory, size);
     const blend = fitBlend(signals);
     this.blend = { ...blend, relative: doubted(blend.relative), residual: doubted(blend.residual) };
