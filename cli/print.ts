@@ -7,7 +7,12 @@ export interface OutputFlags {
   quiet?: boolean;
 }
 
-const METRIC_NAMES: Record<string, string> = { rocAuc: 'ROC-AUC', averagePrecision: 'average precision', f1: 'F1' };
+const METRIC_NAMES: Record<string, string> = {
+  rocAuc: 'ROC-AUC',
+  averagePrecision: 'average precision',
+  f1: 'F1',
+  balancedAccuracy: 'balanced accuracy',
+};
 const MOST_NAMES = 10;
 
 /** Users' text must not move the cursor or recolour the terminal. */
@@ -51,7 +56,41 @@ function leftOut({ columns }: Summary): string[] {
     : [];
 }
 
-function describe(summary: Summary, out: string): string[] {
+function inWords(measures: [string, number][]): string[] {
+  const words = measures.map(([name, value]) => `${METRIC_NAMES[name] ?? name} ${value.toFixed(3)}`);
+  return words.length ? [`${words.join(', ')}.`] : [];
+}
+
+function describeClasses({
+  rows,
+  flagged,
+  label,
+  metrics,
+  classes = [],
+  importance = [],
+  reduction,
+  seconds,
+}: Summary): string[] {
+  const measured = classes.filter((own) => own.rows).slice(0, MOST_NAMES);
+  const figures = measured.map(({ value, rows = 0, precision = 0, recall = 0, f1 = 0 }) => [
+    short(value),
+    counted(rows),
+    ...[precision, recall, f1].map((figure) => figure.toFixed(3)),
+  ]);
+  const strongest = importance.slice(0, 5).map(({ column, share }) => `${short(column)} ${Math.round(100 * share)}%`);
+  const positives = label?.positive.length ? `, ${counted(flagged)} of them as ${short(label.positive[0])},` : '';
+  return [
+    `Classified ${counted(rows)} rows${positives} in ${seconds.toFixed(1)} s.`,
+    ...inWords(Object.entries(metrics ?? {})).map(
+      (line) => `${reduction ? 'By trees that never saw the row' : 'Against the label'}: ${line}`,
+    ),
+    ...(figures.length ? ['', ...alignColumns([['class', 'rows', 'precision', 'recall', 'F1'], ...figures]), ''] : []),
+    ...(reduction ? [`Reduction: ${reduction.method}, because ${reduction.reason}.`] : []),
+    ...(strongest.length ? [`Most important: ${strongest.join(', ')}.`] : []),
+  ];
+}
+
+function describeAnomalies(summary: Summary): string[] {
   const { rows, flagged, metrics, top, seconds } = summary;
   const share = flagged ? ` (${Number(((100 * flagged) / rows).toPrecision(2))}%)` : '';
   const measures = Object.entries(metrics ?? {}).filter(([name]) => name !== 'accuracy');
@@ -62,9 +101,13 @@ function describe(summary: Summary, out: string): string[] {
       : rows
         ? ['No row stands out from the rest. To see the strangest all the same, use --top 10.']
         : []),
-    ...(measures.length
-      ? [`${measures.map(([name, value]) => `${METRIC_NAMES[name] ?? name} ${value.toFixed(3)}`).join(', ')}.`]
-      : []),
+    ...inWords(measures),
+  ];
+}
+
+function describe(summary: Summary, out: string): string[] {
+  return [
+    ...(summary.classes ? describeClasses(summary) : describeAnomalies(summary)),
     ...leftOut(summary),
     ...summary.warnings.map((warning) => `Warning: ${warning}`),
     `The results are in ${out}`,

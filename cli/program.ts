@@ -11,6 +11,10 @@ export function createProgram(): Command {
     summary: 'find the anomalies in a table, and save the model',
     example: 'detect transactions.csv --out results --id transaction_id',
   });
+  addPipelineCommand(program, 'train', {
+    summary: 'learn to predict a column of classes, and save the model',
+    example: 'train customers.csv --label churned --out results',
+  });
   addPipelineCommand(program, 'predict', {
     summary: 'apply a saved model to a table',
     example: 'predict today.parquet --model results/model.shardwood --out today',

@@ -33,16 +33,47 @@ export interface Partition {
 /** Marks in a reducer's share of a mapper's records. A cut can miss by no more than one step of each mapper. */
 const MARKS_PER_REDUCER = 64;
 
-/** Sorts records by key, and combines those that share one. */
-export function combineRecords({ width, combine }: RecordKind, records: Float64Array): Float64Array {
-  const keys = new Float64Array(records.length / width).map((_, i) => records[i * width]);
-  const combined = new Float64Array(records.length);
-  let end = 0;
-  for (const i of orderOf(keys)) {
-    if (end > 0 && combined[end - width] === keys[i]) combine(combined, end - width, records, i * width);
-    else for (let j = 0; j < width; j++) combined[end++] = records[i * width + j];
+/** Merges two runs of records, each in key order with no key twice, into `out` at `start`. Returns the new end. */
+function mergeRuns(
+  { width, combine }: RecordKind,
+  a: Float64Array,
+  b: Float64Array,
+  out: Float64Array,
+  start: number,
+): number {
+  let end = start;
+  for (let i = 0, j = 0; i < a.length || j < b.length; end += width) {
+    if (j === b.length || (i < a.length && a[i] <= b[j])) {
+      for (let k = 0; k < width; k++) out[end + k] = a[i++];
+      if (j === b.length || out[end] !== b[j]) continue;
+      combine(out, end, b, j);
+      j += width;
+    } else for (let k = 0; k < width; k++) out[end + k] = b[j++];
   }
-  return combined.subarray(0, end);
+  return end;
+}
+
+/** Sorts records by key, and combines those that share one. It merges the runs that are in order already. */
+export function combineRecords(kind: RecordKind, records: Float64Array): Float64Array {
+  let starts = [0];
+  for (let at = kind.width; at < records.length; at += kind.width)
+    if (records[at] <= records[at - kind.width]) starts.push(at);
+  let merged = records;
+  let spare: Float64Array | undefined;
+  while (starts.length > 1) {
+    const [source, bounds] = [merged, [...starts, merged.length, merged.length]];
+    const out = spare ?? new Float64Array(source.length);
+    const run = (i: number): Float64Array => source.subarray(bounds[i], bounds[i + 1]);
+    let end = 0;
+    starts = [];
+    for (let i = 0; i < bounds.length - 2; i += 2) {
+      starts.push(end);
+      end = mergeRuns(kind, run(i), run(i + 1), out, end);
+    }
+    spare = source === records ? undefined : source;
+    merged = out.subarray(0, end);
+  }
+  return merged;
 }
 
 export async function emit(
@@ -56,7 +87,10 @@ export async function emit(
   const records = combined.length / kind.width;
   const step = Math.max(1, Math.floor(records / (reducers * MARKS_PER_REDUCER)));
   const marks = Float64Array.from(range(Math.ceil(records / step)), (i) => combined[i * step * kind.width]);
-  await (await storeOf(run.job.work)).put(run.locate(name), new Uint8Array(combined.buffer, 0, combined.byteLength));
+  await (await storeOf(run.job.work)).put(
+    run.locate(name),
+    new Uint8Array(combined.buffer, combined.byteOffset, combined.byteLength),
+  );
   return { name, records, step, marks };
 }
 

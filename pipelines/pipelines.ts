@@ -2,6 +2,11 @@ import { detectStages } from './detect';
 import type { PipelineName } from './options';
 import { predictStages } from './predict';
 import type { Stage } from './run';
+import { trainStages } from './train';
 
 /** Each pipeline, as the list of stages that both the laptop and Step Functions run. */
-export const PIPELINES: Record<PipelineName, Stage[]> = { detect: detectStages, predict: predictStages };
+export const PIPELINES: Record<PipelineName, Stage[]> = {
+  detect: detectStages,
+  predict: predictStages,
+  train: trainStages,
+};

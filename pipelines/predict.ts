@@ -15,8 +15,8 @@ export const predictStages: Stage[] = [
     },
   },
   readStage(async (table, { run, settings }) => {
-    const [{ label }, { columns }] = await Promise.all([scoringOf(run, modelScorer), MODEL.load(run)]);
-    await VERDICTS.save(run, modelVerdicts(table, settings, columns, label));
+    const [{ label, sources }, { columns }] = await Promise.all([scoringOf(run, modelScorer), MODEL.load(run)]);
+    await VERDICTS.save(run, modelVerdicts(table, settings, columns, label, sources[columns.length]));
   }),
   ...resultStages(modelScorer),
 ];

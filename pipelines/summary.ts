@@ -1,4 +1,5 @@
 /** summary.json. docs/results.md describes it for users. */
+import type { ClassFigures } from '../algorithms/metrics/classes';
 import type { Reason } from '../data/encoding/reasons';
 import type { Role } from '../data/encoding/roles';
 import { storeOf } from '../data/store/store';
@@ -32,6 +33,40 @@ export interface StageTime {
   seconds: number;
 }
 
+export interface ClassSummary extends Partial<ClassFigures> {
+  value: string;
+  /** The result column of its probability. */
+  column?: string;
+}
+
+/** What `train` did to the features, and how it grew its trees. A `brier` score is held out, and lower is better. */
+export interface ReductionSummary {
+  asked: string;
+  method: string;
+  reason: string;
+  /** The features before reduction, and those that a tree gets: as they are, and extracted. */
+  features: number;
+  selected: number;
+  extracted: number;
+  /** The groups of trees. With five, each was fitted without a fifth of the rows, which it alone judges. */
+  groups: number;
+  candidates: { method: string; selected: number; extracted: number; brier: number }[];
+}
+
+export interface TreeRules {
+  cut: string;
+  splitFeatures: number;
+  minLeaf: number;
+  grouping: string;
+}
+
+export interface ForestSummary extends TreeRules {
+  trees: number;
+  /** The labelled rows that the trees drew from. */
+  rows: number;
+  candidates: (TreeRules & { brier: number })[];
+}
+
 export interface Summary {
   tool: 'shardwood';
   version: string;
@@ -46,6 +81,13 @@ export interface Summary {
   threshold?: number;
   label?: { column: string; positive: string[] };
   metrics?: Record<string, number>;
+  classes?: ClassSummary[];
+  /** Rows by true class and then by predicted class, both in the order of `classes`. */
+  confusion?: number[][];
+  /** Each column's share of the impurity that the splits removed, highest first. */
+  importance?: { column: string; share: number }[];
+  reduction?: ReductionSummary;
+  forest?: ForestSummary;
   model?: { hash: string; kind: string; method: string };
   top: TopRow[];
   columns: ColumnSummary[];

@@ -61,6 +61,33 @@ export function rankingMetrics(positive: Histogram, negative: Histogram): { rocA
   return { rocAuc: pairs / (positives * negatives), averagePrecision: precision / positives };
 }
 
+export interface Curves {
+  /** [false positive rate, true positive rate], from the highest threshold down. */
+  roc: [number, number][];
+  /** [recall, precision], at the same thresholds. */
+  precisionRecall: [number, number][];
+}
+
+/** Up to `most` points of each curve, evenly spaced along them. Both histograms must hold a row. */
+export function rankingCurves(positive: Histogram, negative: Histogram, most: number): Curves {
+  const [positives, negatives] = [positive, negative].map(({ counts }) => counts.reduce((a, b) => a + b, 0));
+  const points: [hits: number, misses: number][] = [];
+  let [hits, misses, last] = [positives, negatives, Number.POSITIVE_INFINITY];
+  walk(positive, negative, (_, inPositive, inNegative) => {
+    const step = Math.floor(((hits / positives + misses / negatives) / 2) * (most - 2));
+    if (step < last) points.push([hits, misses]);
+    last = step;
+    hits -= inPositive;
+    misses -= inNegative;
+  });
+  const short = (value: number): number => Number(value.toPrecision(4));
+  points.reverse();
+  return {
+    roc: [[0, 0], ...points].map(([tp, fp]) => [short(fp / negatives), short(tp / positives)]),
+    precisionRecall: points.map(([tp, fp]) => [short(tp / positives), short(tp / (tp + fp))]),
+  };
+}
+
 export interface FlagMetrics {
   accuracy: number;
   precision: number;

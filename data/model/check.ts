@@ -4,22 +4,15 @@ import { foldedWidth } from '../../algorithms/anomaly/fold';
 import { GROUPS, REFERENCE_HEAD } from '../../algorithms/kernels/layout';
 import { fieldsOf } from '../encoding/fields';
 import { LIMITS } from '../limits';
+import { checkClassifier } from './check-classifier';
 import type { DetectorModel, Model } from './model';
+import { arrayOf, columnSchema, demand, parseModel } from './shapes';
 
-function arrayOf<T>(Type: new (length: number) => T): z.ZodMiniType<T> {
-  return z.custom<T>((value) => value instanceof Type);
-}
-
-function modelSchema(): z.ZodMiniType<Model> {
+function modelSchema(): z.ZodMiniType<DetectorModel> {
   const name = z.string();
   const scale = z.object({ centre: z.number(), spread: z.number().check(z.positive()) });
   const index = z.int().check(z.nonnegative());
   const [u16, i16, f32] = [arrayOf(Uint16Array), arrayOf(Int16Array), arrayOf(Float32Array)];
-  const column = z.discriminatedUnion('kind', [
-    z.object({ name, kind: z.literal('number') }),
-    z.object({ name, kind: z.literal('category'), values: z.array(z.string()) }),
-    z.object({ name, kind: z.literal('time'), perSecond: z.number(), parts: z.array(z.enum(['hour', 'weekday'])) }),
-  ]);
   const feature = z.union([
     z.object({ field: index, scale }),
     z.object({ field: index, lookup: f32, rarity: z.boolean() }),
@@ -28,7 +21,7 @@ function modelSchema(): z.ZodMiniType<Model> {
   return z.object({
     kind: z.literal('detector'),
     method: z.string(),
-    columns: z.array(column),
+    columns: z.array(columnSchema()),
     label: z.optional(name),
     encoding: z.object({ features: z.array(feature), typical: arrayOf(Float64Array) }),
     detector: z.object({
@@ -46,10 +39,6 @@ function modelSchema(): z.ZodMiniType<Model> {
       threshold: z.number(),
     }),
   });
-}
-
-function demand(holds: boolean, part: string): void {
-  if (!holds) throw new Error(`its ${part} do not fit together`);
 }
 
 function checkDetector({ columns, encoding, detector }: DetectorModel): void {
@@ -86,8 +75,8 @@ function checkDetector({ columns, encoding, detector }: DetectorModel): void {
 }
 
 export function checkModel(value: unknown): Model {
-  const { data, error } = modelSchema().safeParse(value);
-  if (error) throw new Error(`its ${error.issues[0].path.join('.') || 'content'} is malformed`);
-  checkDetector(data);
-  return data;
+  if ((value as Model | null)?.kind === 'classifier') return checkClassifier(value);
+  const model = parseModel(modelSchema(), value);
+  checkDetector(model);
+  return model;
 }

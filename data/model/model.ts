@@ -1,4 +1,6 @@
 import type { Detector } from '../../algorithms/anomaly/detector';
+import type { TreeGroup } from '../../algorithms/forest/predict';
+import type { Coding } from '../encoding/binned';
 import type { Encoding } from '../encoding/features';
 import type { InputColumn } from '../encoding/fields';
 
@@ -12,4 +14,18 @@ export interface DetectorModel {
   detector: Detector;
 }
 
-export type Model = DetectorModel;
+export interface ClassifierModel extends Coding {
+  kind: 'classifier';
+  /** The reduction. */
+  method: string;
+  label: string;
+  /** DuckDB's type for the label. */
+  labelType: string;
+  classes: string[];
+  /** The class that matters, and the probability above which it is predicted. */
+  positive?: string;
+  threshold?: number;
+  groups: TreeGroup[];
+}
+
+export type Model = DetectorModel | ClassifierModel;

@@ -15,6 +15,8 @@ export interface FileColumn {
   storedAs?: string;
   /** Set if reading it loses digits. */
   inexact?: boolean;
+  /** For lists of numbers: the length that the first ones share, or 0 if they differ. */
+  length?: number;
 }
 
 export interface RowGroup {

@@ -5,9 +5,11 @@ import { copyToParquet, groupRowsFor } from '../duckdb/sql';
 import { InputError, quoted } from '../errors';
 import { mapLimited } from '../parallel';
 import { type Scratch, type StoredFile, storeOf } from '../store/store';
+import { convertSvmlight, isSvmlight } from '../svmlight/convert';
 import { byteRanges, causeOf, type Footer, fetchFooter, positional, readFooters, unreadable } from './footer';
 import type { InputFile } from './inputs';
 import type { TableOptions } from './options';
+import { numericItem } from './types';
 
 export interface InspectedFile extends Footer {
   name: string;
@@ -31,6 +33,8 @@ export interface Inspection {
  * of a local one has to skip all the pages before it.
  */
 const LARGEST_GROUP = { remote: 256 << 20, local: 1024 << 20 };
+
+const MEASURED_ROWS = 2048;
 
 export function hasParquetName(name: string): boolean {
   return /\.(parquet|parq|pq)$/i.test(name);
@@ -66,6 +70,21 @@ async function settleInt96({ db }: Inspection, file: InputFile, path: string, { 
   if (fine) for (const i of wanted) columns[i].type = 'TIMESTAMP_NS';
 }
 
+/** Finds which lists of numbers have one length, from the file's first rows. */
+async function measureLists({ db }: Inspection, file: InputFile, path: string, footer: Footer): Promise<void> {
+  const { columns, groups } = footer;
+  const wanted = [...columns.keys()].filter((i) => numericItem(columns[i].type));
+  if (wanted.length === 0) return;
+  const end = Math.min(MEASURED_ROWS, groups.find(({ rows }) => rows > 0)?.rows ?? 0);
+  const store = await storeOf(file.location);
+  if (store.remote) await store.fetch(file, path, await byteRanges(db, path, { columns, wanted, start: 0, end }));
+  const lengths = wanted.map((i) => `if(min(len(f${i})) <> max(len(f${i})), 0, max(len(f${i}))) AS f${i}`);
+  const [found] = await db.rows<Record<string, number | null>>(
+    `SELECT ${lengths.join(', ')} FROM ${positional([path], columns)} WHERE file_row_number < ${end}`,
+  );
+  for (const i of wanted) columns[i].length = found[`f${i}`] ?? undefined;
+}
+
 async function inspectParquet(
   how: Inspection,
   file: InputFile,
@@ -76,6 +95,7 @@ async function inspectParquet(
   const { name, ...parquet } = file;
   const store = await storeOf(file.location);
   await settleInt96(how, file, path, footer);
+  await measureLists(how, file, path, footer);
   const largest = footer.groups.reduce((a, b) => (b.bytes > a.bytes ? b : a), { rows: 0, bytes: 0 });
   if (largest.bytes <= LARGEST_GROUP[store.remote ? 'remote' : 'local'])
     return { ...footer, name, parquet, warnings: [] };
@@ -93,7 +113,10 @@ async function inspectText(how: Inspection, file: InputFile, gzip: boolean, inde
   const store = await storeOf(file.location);
   const path = await store.fetch(file, scratch.file());
   const copy = scratch.file('.parquet');
-  const { names, empty, warnings } = await convertText(db, { name, path, gzip }, copy, options, scratch);
+  const text = { name, path, gzip };
+  const { names, empty, warnings } = (await isSvmlight(text, options))
+    ? await convertSvmlight(db, text, copy)
+    : await convertText(db, text, copy, options, scratch);
   await store.fetch(file, path, []);
   const [footer] = await readFooters(db, [copy], [name]);
   const columns = footer.columns.map((column, i) => ({ ...column, name: names[i] }));

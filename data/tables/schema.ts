@@ -3,6 +3,7 @@ import { counted, InputError, quoted, quotedList } from '../errors';
 import { checkWidth, type FileColumn } from './footer';
 import type { InspectedFile } from './inspect';
 import { looseName, mayBeText, statedTypes, type TableOptions } from './options';
+import { type Part, partsOf } from './parts';
 import { describeType, NULL_TYPE, widen } from './types';
 
 export interface Column {
@@ -14,6 +15,8 @@ export interface Column {
   inexact?: boolean;
   /** Set if it is known to hold no value. */
   empty?: boolean;
+  /** Set for lists of numbers that have one length, such as embeddings. */
+  length?: number;
   /** How its name or type differs from the input's. */
   changes: string[];
 }
@@ -122,9 +125,9 @@ export class SchemaBuilder {
     checkWidth(names.size, 'The input');
     const partitions = partitionColumns(this.paths).filter(({ name }) => !names.has(looseName(name)));
     const all = [...[...names.values()].map((name) => ({ name })), ...partitions];
-    for (const option of ['ignore', 'id'] as const)
-      for (const name of options[option] ?? []) requireColumn(all, name, `--${option}`);
-    for (const { name } of statedTypes(options)) requireColumn(all, name, '--type');
+    for (const name of options.id ?? []) requireColumn(all, name, '--id');
+    for (const name of options.ignore ?? []) requireColumn([...all, ...this.parts()], name, '--ignore');
+    for (const { name } of statedTypes(options)) requireColumn([...all, ...this.parts()], name, '--type');
     const dropped = (options.drop ?? []).map((name) => all[requireColumn(all, name, '--drop')].name);
     const read = [...names.values()].filter((name) => !dropped.includes(name));
     const columns = [
@@ -139,6 +142,12 @@ export class SchemaBuilder {
       }),
     }));
     return { columns, dropped, layouts, warnings: this.absences(read) };
+  }
+
+  private parts(): Part[] {
+    return this.shapes.flatMap(({ columns, names }) =>
+      columns.flatMap((own, i) => partsOf({ ...own, name: names[i] }, '')),
+    );
   }
 
   private join(name: string, options: TableOptions): Column {
@@ -169,9 +178,11 @@ export class SchemaBuilder {
         .filter((holder) => holder.storedAs || holder.type !== type)
         .map((holder) => `${holder.storedAs ?? holder.type} became ${type}`),
     ]);
+    const lengths = new Set(filled.flatMap((holder) => holder.length ?? []));
     return {
       name,
       type,
+      length: (lengths.size === 1 && [...lengths][0]) || undefined,
       empty: filled.length === 0 || undefined,
       inexact: filled.some((holder) => holder.inexact) || undefined,
       changes: [...changes],

@@ -19,6 +19,32 @@ export function isNumeric(type: string): boolean {
   return kindOf(type) === 'integer' || kindOf(type) === 'real';
 }
 
+/** A list of (index, value) pairs, as svmlight's features become. */
+export function isSparse(type: string): boolean {
+  return /^STRUCT\("?index"? INTEGER, "?value"? DOUBLE\)\[\]$/.test(type);
+}
+
+/** The type of a list's items, if they are numbers. */
+export function numericItem(type: string): string | undefined {
+  return type.endsWith('[]') && isNumeric(type.slice(0, -2)) ? type.slice(0, -2) : undefined;
+}
+
+/** A struct's fields. Any other type has none. */
+export function structFields(type: string): { name: string; type: string }[] {
+  if (!/^STRUCT\(.*\)$/s.test(type)) return [];
+  const fields = [''];
+  let depth = 0;
+  for (const [token] of type.slice('STRUCT('.length, -1).matchAll(/"[^"]*"|[^"]/g)) {
+    depth += Number(token === '(') - Number(token === ')');
+    if (token === ',' && depth === 0) fields.push('');
+    else fields[fields.length - 1] += token;
+  }
+  return fields.map((field) => {
+    const [, quotedName, name, own] = /^ ?(?:"((?:[^"]|"")*)"|(\S+)) (.*)$/s.exec(field) ?? ['', '', '', field];
+    return { name: quotedName?.replaceAll('""', '"') ?? name, type: own };
+  });
+}
+
 /** Digits before and after the point that an exact numeric type needs. */
 function digitsOf(type: string): [number, number] {
   const decimal = /^DECIMAL\((\d+), ?(\d+)\)$/.exec(type);
@@ -39,6 +65,7 @@ function widenNumbers(a: string, b: string): string | undefined {
 export function widen(a: string, b: string): string | undefined {
   if (a === b) return a;
   if (isNumeric(a) && isNumeric(b)) return widenNumbers(a, b);
+  if ([a, b].every((type) => type === 'FLOAT[]' || type === 'DOUBLE[]')) return 'DOUBLE[]';
   if (kindOf(a) === 'text' && kindOf(b) === 'text') return 'VARCHAR';
   const ladders = [
     ['DATE', 'TIMESTAMP', 'TIMESTAMP_NS'],

@@ -4,11 +4,12 @@ import type { Settings } from './common';
 import { parseOptions } from './declare';
 import { DETECT_OPTIONS } from './detect';
 import { PREDICT_OPTIONS } from './predict';
+import { TRAIN_OPTIONS } from './train';
 
 export { RUN_OPTIONS, type Settings } from './common';
 export { flagOf, type OptionHelp, optionHelp, parseOptions } from './declare';
 
-export const OPTIONS = { detect: DETECT_OPTIONS, predict: PREDICT_OPTIONS };
+export const OPTIONS = { detect: DETECT_OPTIONS, predict: PREDICT_OPTIONS, train: TRAIN_OPTIONS };
 
 export type PipelineName = keyof typeof OPTIONS;
 /** A pipeline's options as a user gives them. */

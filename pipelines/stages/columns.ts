@@ -8,12 +8,14 @@ import { isNamed, statedType } from '../../data/tables/options';
 import { findColumn, requireColumn } from '../../data/tables/schema';
 import { type Source, sourcesOf } from '../../data/tables/sources';
 import type { Table } from '../../data/tables/table';
-import { describeType, isNumeric, kindOf } from '../../data/tables/types';
+import { describeType, isNumeric, isSparse, kindOf } from '../../data/tables/types';
 import type { Settings } from '../options';
 import { shared } from '../run';
 
 /** The verdict on each source, in order. */
 export const VERDICTS = shared<Verdict[]>('verdicts');
+
+const SPARSE_FEATURE: Verdict = { role: 'feature', reason: 'a sparse list of numbers' };
 
 export function labelSource(table: Table, label: string | undefined): Source | undefined {
   if (label === undefined) return undefined;
@@ -45,13 +47,35 @@ export function candidatesOf(table: Table, settings: Settings): Source[] {
   return sourcesOf(table).filter((source) => !statedVerdict(table, source, settings, label));
 }
 
-/** `sample` and `profile` are of the candidates. Refuses a table that has nothing to learn from. */
-export function judgeTable(table: Table, settings: Settings, sample: Cells[], profile: Profile): Verdict[] {
+/** The first column of (index, value) pairs that no option rules out. */
+export function sparseSource(table: Table, settings: Settings): Source | undefined {
+  return sourcesOf(table).find(
+    (source) => isSparse(source.type) && statedVerdict(table, source, settings)?.role === 'unsupported',
+  );
+}
+
+export function matchSparse(table: Table, name: string): Source {
+  const sources = sourcesOf(table);
+  const source = sources[findColumn(sources, name)];
+  if (source && isSparse(source.type)) return source;
+  throw new InputError(
+    `The model needs the column ${quoted(name)} of indices and values, as an svmlight file has. The input has ${quotedList(sources.map((own) => own.name))}.`,
+  );
+}
+
+/** `sample` and `profile` are of the candidates. `sparse` is a feature too. Refuses a table with nothing to learn from. */
+export function judgeTable(
+  table: Table,
+  settings: Settings,
+  sample: Cells[],
+  profile: Profile,
+  sparse?: Source,
+): Verdict[] {
   const label = labelSource(table, settings.label);
   const sources = sourcesOf(table);
   let next = 0;
   const verdicts = sources.map((source) => {
-    const stated = statedVerdict(table, source, settings, label);
+    const stated = source.name === sparse?.name ? SPARSE_FEATURE : statedVerdict(table, source, settings, label);
     if (stated) return stated;
     const i = next++;
     const { name } = source;
@@ -99,9 +123,11 @@ export function modelVerdicts(
   settings: Settings,
   inputs: readonly InputColumn[],
   label?: Source,
+  sparse?: Source,
 ): Verdict[] {
   const features = new Map(matchColumns(table, inputs).map(({ name }, i) => [name, inputs[i]]));
   return sourcesOf(table).map((source) => {
+    if (source.name === sparse?.name) return SPARSE_FEATURE;
     const input = features.get(source.name);
     if (input) return { role: 'feature', reason: `the model reads it as a ${input.kind}` };
     return statedVerdict(table, source, settings, label) ?? { role: 'unused', reason: 'the model does not read it' };

@@ -2,6 +2,7 @@
 import type { DuckDBType } from '@duckdb/node-api';
 import type { Output } from '../../data/duckdb/chunk';
 import type { Cells } from '../../data/encoding/batch';
+import type { Predictions } from '../../data/model/classes';
 import type { Source } from '../../data/tables/sources';
 import type { Settings } from '../options';
 import type { Run, Task } from '../run';
@@ -14,6 +15,8 @@ export interface Judged {
   flags: Uint8Array;
   /** For each source, how many of its values the model does not know. */
   unseen?: ArrayLike<number>;
+  /** Set by a classifier. */
+  classes?: Predictions;
   /** Fills a struct of the result columns. */
   write(output: Output): void;
 }
@@ -30,6 +33,10 @@ export interface ResultColumns {
   /** The columns that flag and rank a row. */
   flag: string;
   score: string;
+  /** SQL for a result column, from the value that the judge wrote. Without it the value is copied. */
+  select?: Record<string, (value: string) => string>;
+  /** SQL that tells from the `flag` column whether a row is flagged, if that is not a boolean. */
+  flagWhen?(value: string): string;
 }
 
 export interface Scorer<S extends Settings = Settings> {

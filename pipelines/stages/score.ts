@@ -30,7 +30,7 @@ async function scoreShard<S extends Settings>(scorer: Scorer<S>, task: Task<S>, 
   const values = [
     ...kept.map((i) => `c${i}`),
     ...SOURCE_COLUMNS,
-    ...Object.keys(results.types).map((name) => `result.${identifier(name)}`),
+    ...Object.keys(results.types).map((name) => (results.select?.[name] ?? String)(`result.${identifier(name)}`)),
   ];
   const select = values.map((value, i) => `${value} AS ${identifier(shape.names[i])}`).join(', ');
   const path = scratch.file('.parquet');

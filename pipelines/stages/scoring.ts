@@ -42,7 +42,7 @@ export function scoringOf<S extends Settings>(run: Run<S>, scorer: Scorer<S>): P
       label,
       kept,
       results,
-      shape: { names, flag: field(results.flag), score: field(results.score), rowBytes },
+      shape: { names, flag: (results.flagWhen ?? String)(field(results.flag)), score: field(results.score), rowBytes },
     };
   });
 }

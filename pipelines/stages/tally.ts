@@ -1,6 +1,8 @@
 /** The counts that each shard makes as it is scored, and their merge. */
 import { sum } from '../../algorithms/arrays';
+import { addClassCounts, ClassCounter, type ClassCounts } from '../../algorithms/metrics/classes';
 import type { Cells } from '../../data/encoding/batch';
+import { ClassReader } from '../../data/encoding/classes';
 import type { StoredFile } from '../../data/store/store';
 import type { Judged } from './judge';
 import { type LabelCount, LabelCounter, mergeLabelCounts } from './labels';
@@ -12,6 +14,8 @@ export interface Tally {
   missing: Float64Array;
   unseen: Float64Array;
   labels: LabelCount[];
+  /** A classifier's counts, in place of `labels`. */
+  classes?: ClassCounts;
   /** Files of flagged rows. */
   alerts: StoredFile[];
 }
@@ -25,6 +29,8 @@ function countMissing(values: Float64Array): number {
 export class Tallier {
   private readonly tally: Tally;
   private readonly labels?: LabelCounter;
+  private classes?: ClassCounter;
+  private codes?: ClassReader;
 
   constructor(sources: number, label?: string) {
     this.tally = {
@@ -39,7 +45,7 @@ export class Tallier {
   }
 
   /** `batch` has the cells of each source, and then those of the label. */
-  add(batch: Cells[], { scores, flags, unseen }: Judged): void {
+  add(batch: Cells[], { scores, flags, unseen, classes }: Judged): void {
     const { tally } = this;
     tally.rows += scores.length;
     tally.flagged += sum(flags);
@@ -47,11 +53,17 @@ export class Tallier {
       tally.missing[source] += countMissing(batch[source].numbers);
       tally.unseen[source] += unseen?.[source] ?? 0;
     }
-    this.labels?.add(batch[tally.missing.length], scores, flags);
+    const labels = batch[tally.missing.length];
+    if (!classes) this.labels?.add(labels, scores, flags);
+    else if (this.labels) {
+      this.classes ??= new ClassCounter(classes.names.length);
+      this.codes ??= new ClassReader(classes.names);
+      this.classes.add(this.codes.read(labels), classes.predicted, classes.probabilities);
+    }
   }
 
   finish(): Tally {
-    return { ...this.tally, labels: this.labels?.finish() ?? [] };
+    return { ...this.tally, labels: this.labels?.finish() ?? [], classes: this.classes?.finish() };
   }
 }
 
@@ -62,6 +74,7 @@ export function addTallies(a: Tally, b: Tally, label = ''): Tally {
     missing: a.missing.map((count, i) => count + b.missing[i]),
     unseen: a.unseen.map((count, i) => count + b.unseen[i]),
     labels: mergeLabelCounts(label, [...a.labels, ...b.labels]),
+    classes: a.classes && b.classes ? addClassCounts(a.classes, b.classes) : (a.classes ?? b.classes),
     alerts: [...a.alerts, ...b.alerts],
   };
 }
