@@ -27,3 +27,19 @@ export function stylesFor(stated: Partial<Style>, width: number): Style[] {
   const keys = styles.map((style) => [style.cut, triesOf(style, width), style.minLeaf].join());
   return styles.filter((_, i) => keys.indexOf(keys[i]) === i);
 }
+
+const LARGE_RATIO = 6;
+const NEARLY_BEST = 1.03;
+
+/**
+ * The style for a table `ratio` times the pilots' size, if it is large and its labels are noisy. That shows in larger
+ * leaves doing nearly as well as the best. They then grow with the table, which makes the forest smaller and faster.
+ */
+export function scaleUp(styles: readonly Style[], scores: readonly number[], ratio: number): Style | undefined {
+  const bar = NEARLY_BEST * Math.min(...scores);
+  const good = styles.filter(({ minLeaf }, i) => minLeaf > 1 && scores[i] <= bar);
+  const [style] = good.sort((a, b) => a.breadth - b.breadth || a.minLeaf - b.minLeaf);
+  return style && ratio >= LARGE_RATIO
+    ? { ...style, minLeaf: Math.round(style.minLeaf * Math.sqrt(ratio)) }
+    : undefined;
+}

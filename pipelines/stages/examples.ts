@@ -41,7 +41,7 @@ export const ROW_IDS = shared<Float64Array>('example-rows');
 export const OUTLINE = shared<Outline>('outline');
 const FEW_EXAMPLES = shared<Examples>('few-examples');
 
-const FEW_ROWS = 16_384;
+export const FEW_ROWS = 16_384;
 const MOST_INDICES = 200_000;
 /** An index is a feature if it is in this many rows, or in a small table in a hundredth of them. */
 const FEWEST_ROWS = 4;

@@ -3,7 +3,7 @@ import { clamp, concat, range } from '../../algorithms/arrays';
 import { FOLDS } from '../../algorithms/forest/examples';
 import { Grower, type Style, triesOf } from '../../algorithms/forest/grow';
 import { chooseBest, runPilot, type Trial } from '../../algorithms/forest/pilot';
-import { PLAIN, stylesFor } from '../../algorithms/forest/styles';
+import { PLAIN, scaleUp, stylesFor } from '../../algorithms/forest/styles';
 import { type Candidate, fitNamed, keeping, NARROW, tryReductions } from '../../algorithms/reduction/candidates';
 import { countGains, type Gains } from '../../algorithms/reduction/gain';
 import { groupColumns } from '../../algorithms/reduction/group';
@@ -12,7 +12,7 @@ import { counted } from '../../data/errors';
 import { collect, countTasks, outputs, type Run, type Stage, shared } from '../run';
 import type { ForestSummary, ReductionSummary, TreeRules } from '../summary';
 import type { TrainSettings } from './census';
-import { EXAMPLES, fewExamples, OUTLINE } from './examples';
+import { EXAMPLES, FEW_ROWS, fewExamples, OUTLINE } from './examples';
 import { countShards } from './plan';
 
 interface Choice {
@@ -164,10 +164,12 @@ const groupStage: Stage<{ reduction: Reduction; trials: Trial[] }, TrainSettings
       };
     };
     const candidates = scores.map((brier, i) => ({ ...rulesOf(styles[i]), brier }));
+    const isScaled = scores.length > 0 && settings.minLeaf === undefined;
+    const style = (isScaled && scaleUp(styles, scores, rows / FEW_ROWS)) || styles[best];
     await RECIPE.save(run, {
       reductions: choice.reductions.map((reduction, fold) => folds[fold]?.reduction ?? reduction),
-      style: styles[best],
-      summary: { trees: settings.trees, rows, ...rulesOf(styles[best]), candidates },
+      style,
+      summary: { trees: settings.trees, rows, ...rulesOf(style), candidates },
     });
   },
 };
