@@ -1,5 +1,7 @@
 /** `npm run bench`: times Shardwood and its peers side by side. */
 import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { range } from '../algorithms/arrays';
+import { fit } from '../library';
 import { Random } from '../algorithms/random';
 import { AnomalyModel } from '../data/model/anomalies';
 import { readModel } from '../data/model/file';
@@ -43,24 +45,43 @@ function scoringAlone(rows: number, method: string): Measured[] {
   return race(5, [ours, () => json(peer('isolation.py', 'score', path))]);
 }
 
-const CASES: Record<string, () => Measured[]> = {
+/** 1,000 calls of a loaded model, each on one object. */
+async function oneRow(pipeline: 'detect' | 'train'): Promise<Measured[]> {
+  const random = new Random(0, 'bench');
+  const rows = Array.from({ length: 10_000 }, () => Object.fromEntries(Array.from(range(COLUMNS), (i) => [`x${i}`, random.gaussian()])));
+  const labelled = rows.map((row) => ({ ...row, label: row.x0 + row.x1 * row.x2 > 0 }));
+  const model = await fit(pipeline, labelled, { label: 'label' });
+  const ours = (): Measured => {
+    const started = performance.now();
+    for (const row of rows.slice(0, 1000)) model.score(row);
+    return { seconds: (performance.now() - started) / 1000 };
+  };
+  return race(5, [ours, () => json(peer('isolation.py', 'one-row', gaussianTable(10_000, 'parquet'), pipeline, 1000))]);
+}
+
+const CASES: Record<string, () => Measured[] | Promise<Measured[]>> = {
   'detect, 2,000,000 × 20 Parquet': () => wholeProcess(2_000_000, 'parquet'),
   'detect, 500,000 × 20 CSV': () => wholeProcess(500_000, 'csv'),
   'detect, 1,000 × 20 Parquet': () => wholeProcess(1000, 'parquet'),
   'detect, 1,000 × 20 CSV': () => wholeProcess(1000, 'csv'),
   'scoring alone, le-iforest, 500,000 × 20, one core': () => scoringAlone(500_000, 'le-iforest'),
   'scoring alone, ensemble, 500,000 × 20, one core': () => scoringAlone(500_000, 'ensemble'),
+  'loadModel, 1,000 single rows, detector': () => oneRow('detect'),
+  'loadModel, 1,000 single rows, classifier': () => oneRow('train'),
 };
 
 function show({ seconds, megabytes }: Measured): string {
   return `${seconds.toPrecision(3)} s${megabytes ? `, ${Math.round(megabytes)} MB` : ''}`;
 }
 
-const rows = Object.entries(CASES)
-  .filter(([name]) => name.includes(process.argv[2] ?? ''))
-  .map(([name, run]) => {
+async function main(): Promise<void> {
+  const rows = [['', 'Shardwood', 'scikit-learn', 'ratio']];
+  for (const [name, run] of Object.entries(CASES).filter(([name]) => name.includes(process.argv[2] ?? ''))) {
     console.error(name);
-    const [ours, theirs] = run();
-    return [name, show(ours), show(theirs), `${(theirs.seconds / ours.seconds).toFixed(1)}×`];
-  });
-printTable(`Medians of 5 on ${machine()}`, [['', 'Shardwood', 'scikit-learn', 'ratio'], ...rows]);
+    const [ours, theirs] = await run();
+    rows.push([name, show(ours), show(theirs), `${(theirs.seconds / ours.seconds).toFixed(1)}×`]);
+  }
+  printTable(`Medians of 5 on ${machine()}`, rows);
+}
+
+main();

@@ -24,6 +24,11 @@ export function detect(input: Input, options: Options<'detect'>): Promise<Summar
   return run('detect', input, options);
 }
 
+/** Learns to predict a column of classes, and saves the model. */
+export function train(input: Input, options: Options<'train'> & { label: string }): Promise<Summary> {
+  return run('train', input, options);
+}
+
 /** Applies a saved model to a table. */
 export function predict(input: Input, options: Options<'predict'> & { model: string }): Promise<Summary> {
   return run('predict', input, options);
@@ -40,7 +45,7 @@ export async function inspect(input: Input, options: InspectOptions = {}): Promi
 }
 
 /** Fits a model on objects in memory. */
-export async function fit<P extends 'detect'>(
+export async function fit<P extends 'detect' | 'train'>(
   pipeline: P,
   rows: readonly object[],
   options?: Omit<Options<P>, 'out'>,

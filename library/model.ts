@@ -7,7 +7,9 @@ import type { Reason } from '../data/encoding/reasons';
 import { InputError, quoted } from '../data/errors';
 import { AnomalyModel } from '../data/model/anomalies';
 import { readModel } from '../data/model/file';
-import type { Model } from '../data/model/model';
+import { decide, decisionOf, votesOf } from '../data/model/classes';
+import { isNumeric, kindOf } from '../data/tables/types';
+import type { ClassifierModel, Model } from '../data/model/model';
 import { batches } from '../data/parallel';
 import { looseName } from '../data/tables/options';
 
@@ -73,7 +75,30 @@ function readBatch(columns: readonly InputColumn[], values: ValueReader, rows: r
   return reader.take();
 }
 
-function resultsOf(model: Model): (batch: Cells[], values: Float64Array[], count: number) => RowResult[] {
+type Results = (batch: Cells[], values: Float64Array[], count: number) => RowResult[];
+
+/** A class in the label's own type. A whole number too long for JavaScript stays text. */
+function classValue(name: string, type: string): string | number | boolean {
+  if (kindOf(type) === 'boolean') return name === 'true';
+  return isNumeric(type) && String(Number(name)) === name ? Number(name) : name;
+}
+
+function predictionsOf(model: ClassifierModel): Results {
+  if (model.sparse) throw new InputError('A model of sparse svmlight features cannot score objects. Use predict on a file.');
+  const { classes, labelType } = model;
+  const [vote, decision, typed] = [votesOf(model), decisionOf(model, {}), classes.map((name) => classValue(name, labelType))];
+  return (batch, values, count) => {
+    const { predicted, confidence, probabilities } = decide(classes, vote({ count, batch, values }), decision);
+    return Array.from(predicted, (code, row) => ({
+      prediction: typed[code],
+      confidence: confidence[row],
+      probabilities: Object.fromEntries(classes.map((name, c) => [name, probabilities[row * classes.length + c]])),
+    }));
+  };
+}
+
+function resultsOf(model: Model): Results {
+  if (model.kind === 'classifier') return predictionsOf(model);
   const anomalies = new AnomalyModel(model);
   return (batch, values, count) => {
     const { scores, reasons } = anomalies.score({ count, batch, values }, (score) => score > model.detector.threshold);

@@ -3,12 +3,10 @@ import type { Reason } from '../data/encoding/reasons';
 import { chart } from './charts';
 import { type Content, clip, type Html, html, section, sideBySide, table } from './html';
 import type { Pictures, ReportedRow } from './input';
+import { shortNumber } from './words';
 
-/** Numbers are shown to six digits. The result files have them whole. */
 function shown(value: string): string {
-  return /^-?\d+\.\d{7,}(e[-+]\d+)?$/.test(value)
-    ? String(Number(Number(value).toPrecision(Math.max(6, value.indexOf('.') + 2))))
-    : clip(value);
+  return clip(shortNumber(value));
 }
 
 function inWords({ column, value, typical }: Reason): Html {

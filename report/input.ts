@@ -38,3 +38,23 @@ export interface RunFacts {
   stages: { name: string; tasks: number; seconds: number }[];
   cost?: { dollars: number };
 }
+
+/** The parts of summary.json about classes. */
+export interface ClassFacts {
+  label?: { column: string; positive: string[] };
+  classes?: ({ value: string; roc?: Point[]; precisionRecall?: Point[] } & Partial<Record<'rows' | 'precision' | 'recall' | 'f1' | 'rocAuc' | 'averagePrecision', number>>)[];
+  confusion?: number[][];
+  importance?: { column: string; share: number }[];
+  reduction?: {
+    method: string;
+    reason: string;
+    features: number;
+    selected: number;
+    extracted: number;
+    candidates: { method: string; selected: number; extracted: number; brier: number }[];
+  };
+}
+
+export interface StreamFacts {
+  stream?: { timeline: { firstRow: number; meanScore: number | null; highestScore: number | null; flagged: number }[] };
+}

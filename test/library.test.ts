@@ -1,5 +1,5 @@
 import { toCsv, transactions } from '../examples/transactions';
-import { detect, fit as fitRows, inspect, loadModel, predict } from '../library';
+import { detect, fit as fitRows, inspect, loadModel, predict, train } from '../library';
 import { file, fresh, parquet, rowsOf, sql } from './support';
 
 const rows = transactions(3000).map(({ planted: _, ...row }) => row);
@@ -23,6 +23,27 @@ test.each(['ensemble', 'iforest'])(
     ).toEqual(wanted);
   },
 );
+
+test.each(['category', 'card_present'])('loadModel gives the predictions of predict for the label %s, in its type', async (label) => {
+  const [out, again] = [fresh(), fresh()];
+  const { classes } = await train(payments, { out, label, trees: 10 });
+  await predict(payments, { model: out, out: again });
+  const wanted = (await rowsOf(again)).map(({ prediction, confidence, ...row }) => ({
+    prediction,
+    confidence,
+    probabilities: Object.fromEntries(classes.map(({ value, column }) => [value, row[column]])),
+  }));
+  const model = loadModel(`${out}/model.shardwood`);
+  expect(model.scoreAll(rows)).toEqual(wanted);
+  expect((await fitRows('train', rows, { label, trees: 10 })).score(rows[5])).toEqual(wanted[5]);
+});
+
+test('the fields of an object and the items of a list are found', async () => {
+  const nested = rows.map(({ amount, items }, i) => ({ order: { amount, items }, vector: [Math.sin(i), Math.cos(i)] }));
+  const model = await fitRows('detect', nested);
+  expect(model.columns).toEqual(['order.amount', 'order.items', 'vector[0]', 'vector[1]']);
+  expect(model.score({ order: { amount: 20, items: 2 }, vector: [0, 50] }).anomaly_reasons[0].column).toBe('vector[1]');
+});
 
 test('a row may spell its names in any case, but must have them all, with values of the right kind', async () => {
   const model = await fitRows('detect', rows);

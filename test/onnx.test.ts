@@ -37,3 +37,15 @@ test('the ensemble is refused, with what to do instead', async () => {
   const { status, stderr } = cli(['export', (await run('detect', payments)).out, '--onnx', fresh('model.onnx')]);
   expect([status, stderr]).toEqual([2, expect.stringMatching(/trees alone.*--method le-iforest/)]);
 });
+
+test.each([
+  { label: 'category', reduction: 'none' },
+  { label: 'category', reduction: 'extract', positive: 'fuel' },
+  { label: 'card_present', reduction: 'select', threshold: 0.3, ignore: ['channel', 'km_from_home'] },
+])('onnxruntime gives the predictions of a classifier with %j', async (options) => {
+  const { out, classes } = await run('train', payments, { trees: 20, ...options });
+  const ours = await rowsOf((await run('predict', file('later.csv', toCsv(later)), { model: out })).out);
+  const theirs = runExported(out, later);
+  expect(theirs.prediction).toEqual(ours.map((row) => String(row.prediction)));
+  expect(theirs.probabilities).toEqual(ours.flatMap((row) => classes.map(({ column }) => expect.closeTo(row[column], 9))));
+});

@@ -6,7 +6,7 @@ import time
 
 import pandas as pd
 from joblib import parallel_backend
-from sklearn.ensemble import IsolationForest
+from sklearn.ensemble import IsolationForest, RandomForestClassifier
 
 
 def read(path):
@@ -32,6 +32,18 @@ def score(path):
     return {"seconds": time.perf_counter() - started}
 
 
+def one_row(path, kind, calls):
+    """Scoring one row at a time, as inside an API. A classifier's classes are a function of three columns."""
+    rows = read(path).to_numpy()
+    forest = IsolationForest() if kind == "detect" else RandomForestClassifier()
+    forest.fit(rows, rows[:, 0] + rows[:, 1] * rows[:, 2] > 0)
+    judge = forest.score_samples if kind == "detect" else forest.predict_proba
+    started = time.perf_counter()
+    for row in range(int(calls)):
+        judge(rows[row : row + 1])
+    return {"seconds": time.perf_counter() - started}
+
+
 def quality(seeds, *paths):
     from sklearn.metrics import average_precision_score, roc_auc_score
 
@@ -49,4 +61,4 @@ def quality(seeds, *paths):
     return results
 
 
-print(json.dumps({"detect": detect, "score": score, "quality": quality}[sys.argv[1]](*sys.argv[2:])))
+print(json.dumps({"detect": detect, "score": score, "one-row": one_row, "quality": quality}[sys.argv[1]](*sys.argv[2:])))

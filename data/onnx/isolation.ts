@@ -53,9 +53,10 @@ export function isolationGraph({ columns, encoding: { features }, detector }: De
       return {
         feature,
         cut: 'scale' in own ? rawCut(scaler, own.scale, cut) : cut,
-        left: 2 * split + 1,
-        right: 2 * split + 2,
-        missingLeft: cut >= 0,
+        mode: 'LEQ',
+ yes: 2 * split + 1,
+        no: 2 * split + 2,
+        missingPasses: cut >= 0,
       };
     }),
   );
