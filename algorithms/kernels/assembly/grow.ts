@@ -129,10 +129,14 @@ function fill(start: usize, end: usize, size: u32): void {
     const row = load<u32>(entry);
     const own = first + load<u32>(slotTable + 4 * <usize>load<u16>(entry, 4));
     const count = <i32>load<u16>(entry, 6);
-    add(own, marks, stride, <usize>load<u8>(a + row), count);
-    if (size > 1) add(own, marks, stride, 256 + <usize>load<u8>(b + row), count);
-    if (size > 2) add(own, marks, stride, 512 + <usize>load<u8>(c + row), count);
-    if (size > 3) add(own, marks, stride, 768 + <usize>load<u8>(d + row), count);
+    const binA = <usize>load<u8>(a + row);
+    const binB = <usize>load<u8>(b + row);
+    const binC = <usize>load<u8>(c + row);
+    const binD = <usize>load<u8>(d + row);
+    add(own, marks, stride, binA, count);
+    if (size > 1) add(own, marks, stride, 256 + binB, count);
+    if (size > 2) add(own, marks, stride, 512 + binC, count);
+    if (size > 3) add(own, marks, stride, 768 + binD, count);
   }
 }
 

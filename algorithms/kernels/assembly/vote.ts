@@ -25,7 +25,6 @@ export function voteTree(
   const leaves = root < 0 ? work : work + 8 * count;
   let done = leaves;
   for (let end = root < 0 ? work : leaves; end > work; ) {
-    let kept = work;
     for (let at = work; at < end; at += 8) {
       const row = load<u32>(at);
       const node = tree + 4 * load<u32>(at, 4);
@@ -34,8 +33,13 @@ export function voteTree(
         node + 4 * goesRight(word, node + 12, <u32>load<u8>(cells + <usize>row * width + (word >> 16))),
         4,
       );
-      const pair = ((<u64>link) << 32) | <u64>row;
-      const ended = (link >> 31) << 3;
+      store<u32>(at, link, 4);
+    }
+    // A pass of its own, since a store whose address waits on a slow load holds up the loads after it.
+    let kept = work;
+    for (let at = work; at < end; at += 8) {
+      const pair = load<u64>(at);
+      const ended = (<u32>(pair >> 63)) << 3;
       store<u64>(kept, pair);
       store<u64>(done, pair);
       kept += 8 - ended;
