@@ -29,7 +29,8 @@ export function stylesFor(stated: Partial<Style>, width: number): Style[] {
 }
 
 const LARGE_RATIO = 6;
-const NEARLY_BEST = 1.03;
+/** Pilot scores of like styles differ by a few hundredths by chance alone. */
+const NEARLY_BEST = 1.05;
 
 /**
  * The style for a table `ratio` times the pilots' size, if it is large and its labels are noisy. That shows in larger
