@@ -29,18 +29,12 @@ export function stylesFor(stated: Partial<Style>, width: number): Style[] {
 }
 
 const LARGE_RATIO = 6;
-/** Pilot scores of like styles differ by a few hundredths by chance alone. */
-const NEARLY_BEST = 1.05;
+const CLEAR_GAIN = 0.95;
 
 /**
- * The style for a table `ratio` times the pilots' size, if it is large and its labels are noisy. That shows in larger
- * leaves doing nearly as well as the best. They then grow with the table, which makes the forest smaller and faster.
+ * The best style for a table `ratio` times the pilots' size. More rows favour deeper trees, so on a large table a small
+ * gain over the plain style does not carry over.
  */
-export function scaleUp(styles: readonly Style[], scores: readonly number[], ratio: number): Style | undefined {
-  const bar = NEARLY_BEST * Math.min(...scores);
-  const good = styles.filter(({ minLeaf }, i) => minLeaf > 1 && scores[i] <= bar);
-  const [style] = good.sort((a, b) => a.breadth - b.breadth || a.minLeaf - b.minLeaf);
-  return style && ratio >= LARGE_RATIO
-    ? { ...style, minLeaf: Math.round(style.minLeaf * Math.sqrt(ratio)) }
-    : undefined;
+export function bestAtScale(scores: readonly number[], best: number, ratio: number): number {
+  return ratio < LARGE_RATIO || scores[best] < CLEAR_GAIN * scores[0] ? best : 0;
 }

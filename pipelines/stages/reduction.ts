@@ -3,7 +3,7 @@ import { clamp, concat, range } from '../../algorithms/arrays';
 import { FOLDS } from '../../algorithms/forest/examples';
 import { Grower, type Style, triesOf } from '../../algorithms/forest/grow';
 import { chooseBest, runPilot, type Trial } from '../../algorithms/forest/pilot';
-import { PLAIN, scaleUp, stylesFor } from '../../algorithms/forest/styles';
+import { bestAtScale, PLAIN, stylesFor } from '../../algorithms/forest/styles';
 import { type Candidate, fitNamed, keeping, NARROW, tryReductions } from '../../algorithms/reduction/candidates';
 import { countGains, type Gains } from '../../algorithms/reduction/gain';
 import { groupColumns } from '../../algorithms/reduction/group';
@@ -164,8 +164,7 @@ const groupStage: Stage<{ reduction: Reduction; trials: Trial[] }, TrainSettings
       };
     };
     const candidates = scores.map((brier, i) => ({ ...rulesOf(styles[i]), brier }));
-    const isScaled = scores.length > 0 && settings.minLeaf === undefined;
-    const style = (isScaled && scaleUp(styles, scores, rows / FEW_ROWS)) || styles[best];
+    const style = styles[bestAtScale(scores, best, rows / FEW_ROWS)];
     await RECIPE.save(run, {
       reductions: choice.reductions.map((reduction, fold) => folds[fold]?.reduction ?? reduction),
       style,
