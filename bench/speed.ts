@@ -1,11 +1,11 @@
 /** `npm run bench`: times Shardwood and its peers side by side. */
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { range } from '../algorithms/arrays';
-import { fit } from '../library';
 import { Random } from '../algorithms/random';
 import { AnomalyModel } from '../data/model/anomalies';
 import { readModel } from '../data/model/file';
 import type { DetectorModel } from '../data/model/model';
+import { fit } from '../library';
 import { json, type Measured, machine, measure, peer, printTable, race, shardwood, WORK } from './harness';
 
 const COLUMNS = 20;
@@ -48,7 +48,9 @@ function scoringAlone(rows: number, method: string): Measured[] {
 /** 1,000 calls of a loaded model, each on one object. */
 async function oneRow(pipeline: 'detect' | 'train'): Promise<Measured[]> {
   const random = new Random(0, 'bench');
-  const rows = Array.from({ length: 10_000 }, () => Object.fromEntries(Array.from(range(COLUMNS), (i) => [`x${i}`, random.gaussian()])));
+  const rows = Array.from({ length: 10_000 }, () =>
+    Object.fromEntries(Array.from(range(COLUMNS), (i) => [`x${i}`, random.gaussian()])),
+  );
   const labelled = rows.map((row) => ({ ...row, label: row.x0 + row.x1 * row.x2 > 0 }));
   const model = await fit(pipeline, labelled, { label: 'label' });
   const ours = (): Measured => {

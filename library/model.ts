@@ -6,12 +6,12 @@ import { isRow, ObjectReader, type Row, ValueReader } from '../data/encoding/obj
 import type { Reason } from '../data/encoding/reasons';
 import { InputError, quoted } from '../data/errors';
 import { AnomalyModel } from '../data/model/anomalies';
-import { readModel } from '../data/model/file';
 import { decide, decisionOf, votesOf } from '../data/model/classes';
-import { isNumeric, kindOf } from '../data/tables/types';
+import { readModel } from '../data/model/file';
 import type { ClassifierModel, Model } from '../data/model/model';
 import { batches } from '../data/parallel';
 import { looseName } from '../data/tables/options';
+import { isNumeric, kindOf } from '../data/tables/types';
 
 export type { Reason };
 
@@ -84,9 +84,14 @@ function classValue(name: string, type: string): string | number | boolean {
 }
 
 function predictionsOf(model: ClassifierModel): Results {
-  if (model.sparse) throw new InputError('A model of sparse svmlight features cannot score objects. Use predict on a file.');
+  if (model.sparse)
+    throw new InputError('A model of sparse svmlight features cannot score objects. Use predict on a file.');
   const { classes, labelType } = model;
-  const [vote, decision, typed] = [votesOf(model), decisionOf(model, {}), classes.map((name) => classValue(name, labelType))];
+  const [vote, decision, typed] = [
+    votesOf(model),
+    decisionOf(model, {}),
+    classes.map((name) => classValue(name, labelType)),
+  ];
   return (batch, values, count) => {
     const { predicted, confidence, probabilities } = decide(classes, vote({ count, batch, values }), decision);
     return Array.from(predicted, (code, row) => ({

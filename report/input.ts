@@ -42,7 +42,9 @@ export interface RunFacts {
 /** The parts of summary.json about classes. */
 export interface ClassFacts {
   label?: { column: string; positive: string[] };
-  classes?: ({ value: string; roc?: Point[]; precisionRecall?: Point[] } & Partial<Record<'rows' | 'precision' | 'recall' | 'f1' | 'rocAuc' | 'averagePrecision', number>>)[];
+  classes?: ({ value: string; roc?: Point[]; precisionRecall?: Point[] } & Partial<
+    Record<'rows' | 'precision' | 'recall' | 'f1' | 'rocAuc' | 'averagePrecision', number>
+  >)[];
   confusion?: number[][];
   importance?: { column: string; share: number }[];
   reduction?: {

@@ -24,19 +24,22 @@ test.each(['ensemble', 'iforest'])(
   },
 );
 
-test.each(['category', 'card_present'])('loadModel gives the predictions of predict for the label %s, in its type', async (label) => {
-  const [out, again] = [fresh(), fresh()];
-  const { classes } = await train(payments, { out, label, trees: 10 });
-  await predict(payments, { model: out, out: again });
-  const wanted = (await rowsOf(again)).map(({ prediction, confidence, ...row }) => ({
-    prediction,
-    confidence,
-    probabilities: Object.fromEntries(classes.map(({ value, column }) => [value, row[column]])),
-  }));
-  const model = loadModel(`${out}/model.shardwood`);
-  expect(model.scoreAll(rows)).toEqual(wanted);
-  expect((await fitRows('train', rows, { label, trees: 10 })).score(rows[5])).toEqual(wanted[5]);
-});
+test.each(['category', 'card_present'])(
+  'loadModel gives the predictions of predict for the label %s, in its type',
+  async (label) => {
+    const [out, again] = [fresh(), fresh()];
+    const { classes } = await train(payments, { out, label, trees: 10 });
+    await predict(payments, { model: out, out: again });
+    const wanted = (await rowsOf(again)).map(({ prediction, confidence, ...row }) => ({
+      prediction,
+      confidence,
+      probabilities: Object.fromEntries(classes.map(({ value, column }) => [value, row[column]])),
+    }));
+    const model = loadModel(`${out}/model.shardwood`);
+    expect(model.scoreAll(rows)).toEqual(wanted);
+    expect((await fitRows('train', rows, { label, trees: 10 })).score(rows[5])).toEqual(wanted[5]);
+  },
+);
 
 test('the fields of an object and the items of a list are found', async () => {
   const nested = rows.map(({ amount, items }, i) => ({ order: { amount, items }, vector: [Math.sin(i), Math.cos(i)] }));

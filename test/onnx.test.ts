@@ -47,5 +47,7 @@ test.each([
   const ours = await rowsOf((await run('predict', file('later.csv', toCsv(later)), { model: out })).out);
   const theirs = runExported(out, later);
   expect(theirs.prediction).toEqual(ours.map((row) => String(row.prediction)));
-  expect(theirs.probabilities).toEqual(ours.flatMap((row) => classes.map(({ column }) => expect.closeTo(row[column], 9))));
+  expect(theirs.probabilities).toEqual(
+    ours.flatMap((row) => classes.map(({ column }) => expect.closeTo(row[column], 9))),
+  );
 });

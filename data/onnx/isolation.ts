@@ -54,7 +54,7 @@ export function isolationGraph({ columns, encoding: { features }, detector }: De
         feature,
         cut: 'scale' in own ? rawCut(scaler, own.scale, cut) : cut,
         mode: 'LEQ',
- yes: 2 * split + 1,
+        yes: 2 * split + 1,
         no: 2 * split + 2,
         missingPasses: cut >= 0,
       };

@@ -10,7 +10,12 @@ import { TRAIN_OPTIONS } from './train';
 export { RUN_OPTIONS, type Settings } from './common';
 export { flagOf, type OptionHelp, optionHelp, parseOptions } from './declare';
 
-export const OPTIONS = { detect: DETECT_OPTIONS, train: TRAIN_OPTIONS, predict: PREDICT_OPTIONS, stream: STREAM_OPTIONS };
+export const OPTIONS = {
+  detect: DETECT_OPTIONS,
+  train: TRAIN_OPTIONS,
+  predict: PREDICT_OPTIONS,
+  stream: STREAM_OPTIONS,
+};
 
 export type PipelineName = keyof typeof OPTIONS;
 /** A pipeline's options as a user gives them. */
