@@ -5,7 +5,7 @@ import { Random } from '../algorithms/random';
 import { AnomalyModel } from '../data/model/anomalies';
 import { readModel } from '../data/model/file';
 import type { DetectorModel } from '../data/model/model';
-import { fit } from '../library';
+import { fit as fitRows } from '../library';
 import { json, type Measured, machine, measure, peer, printTable, race, shardwood, WORK } from './harness';
 
 const COLUMNS = 20;
@@ -52,7 +52,7 @@ async function oneRow(pipeline: 'detect' | 'train'): Promise<Measured[]> {
     Object.fromEntries(Array.from(range(COLUMNS), (i) => [`x${i}`, random.gaussian()])),
   );
   const labelled = rows.map((row) => ({ ...row, label: row.x0 + row.x1 * row.x2 > 0 }));
-  const model = await fit(pipeline, labelled, { label: 'label' });
+  const model = await fitRows(pipeline, labelled, { label: 'label' });
   const ours = (): Measured => {
     const started = performance.now();
     for (const row of rows.slice(0, 1000)) model.score(row);

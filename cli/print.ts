@@ -1,18 +1,14 @@
 /** A run's summary in words. */
 import { counted } from '../data/errors';
 import type { Summary, TopRow } from '../pipelines/summary';
+import { clip } from '../report/html';
+import { metricName, shortNumber } from '../report/words';
 
 export interface OutputFlags {
   json?: boolean;
   quiet?: boolean;
 }
 
-const METRIC_NAMES: Record<string, string> = {
-  rocAuc: 'ROC-AUC',
-  averagePrecision: 'average precision',
-  f1: 'F1',
-  balancedAccuracy: 'balanced accuracy',
-};
 const MOST_NAMES = 10;
 
 /** Users' text must not move the cursor or recolour the terminal. */
@@ -27,9 +23,7 @@ export function alignColumns(rows: string[][]): string[] {
 
 /** Long numbers and texts are cut to fit a line. The result files have them whole. */
 function short(value: string): string {
-  if (/^-?\d+\.\d{7,}(e[-+]\d+)?$/.test(value))
-    return String(Number(Number(value).toPrecision(Math.max(6, value.indexOf('.') + 2))));
-  return value.length > 40 ? `${value.slice(0, 39)}…` : value;
+  return clip(shortNumber(value), 40);
 }
 
 function topTable({ top, files, settings }: Summary): string[] {
@@ -57,7 +51,7 @@ function leftOut({ columns }: Summary): string[] {
 }
 
 function inWords(measures: [string, number][]): string[] {
-  const words = measures.map(([name, value]) => `${METRIC_NAMES[name] ?? name} ${value.toFixed(3)}`);
+  const words = measures.map(([name, value]) => `${metricName(name)} ${value.toFixed(3)}`);
   return words.length ? [`${words.join(', ')}.`] : [];
 }
 
@@ -98,7 +92,7 @@ function describeAnomalies(summary: Summary): string[] {
     `Flagged ${counted(flagged)} of ${counted(rows)} rows${share} in ${seconds.toFixed(1)} s.`,
     ...(top.length
       ? ['', ...topTable(summary), '']
-      : rows
+      : rows && !summary.stream
         ? ['No row stands out from the rest. To see the strangest all the same, use --top 10.']
         : []),
     ...inWords(measures),
@@ -109,8 +103,9 @@ function describe(summary: Summary, out: string): string[] {
   return [
     ...(summary.classes ? describeClasses(summary) : describeAnomalies(summary)),
     ...leftOut(summary),
+    ...(summary.drift ?? []).slice(0, 5).map(({ column, change }) => `Drift in ${short(column)}: ${change}.`),
     ...summary.warnings.map((warning) => `Warning: ${warning}`),
-    `The results are in ${out}`,
+    `The results are in ${out}. Open report.html there.`,
   ];
 }
 

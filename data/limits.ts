@@ -5,6 +5,8 @@ export const LIMITS = {
   /** Levels of lists and structs in a Parquet column. */
   nesting: 32,
   lineBytes: 16 << 20,
+  /** Once decoded. */
+  rowGroupBytes: 16e9,
   shards: 200_000,
   trees: 5_000,
   top: 5_000_000,

@@ -1,4 +1,4 @@
-/** `npm run localstack` starts LocalStack, deploys, and submits an example. `npm run localstack:stop` ends it. */
+/** `npm run localstack` starts LocalStack, deploys, and submits examples. `npm run localstack:stop` ends it. */
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import {
@@ -17,7 +17,11 @@ import { toCsv, transactions } from './transactions';
 const server = { port: Number(process.env.LOCALSTACK_PORT ?? 4566), folder: `${CACHE}/localstack-server` };
 
 /** Small shards, so that even this table fans out. */
-const JOBS = { payments: { pipeline: 'detect', id: ['transaction_id'], label: 'planted', shardRows: 25_000 } };
+const JOBS = {
+  payments: { pipeline: 'detect', id: ['transaction_id'], label: 'planted', shardRows: 25_000 },
+  categories: { pipeline: 'train', label: 'category', ignore: ['planted'], shardRows: 25_000 },
+  sort: { pipeline: 'predict', follows: 'categories' },
+};
 
 function shardwood(command: string): void {
   console.log(`\n$ shardwood ${command}\n`);
@@ -37,7 +41,7 @@ async function start(): Promise<void> {
   const { BucketName } = deploy(server, { jobs: JOBS, maxConcurrency: 4 });
   mkdirSync('shardwood-demo', { recursive: true });
   writeFileSync('shardwood-demo/transactions.csv', toCsv(transactions(100_000)));
-  shardwood('submit payments shardwood-demo/transactions.csv');
+  for (const job of Object.keys(JOBS)) shardwood(`submit ${job} shardwood-demo/transactions.csv`);
   shardwood('status');
   const exports = Object.entries(clientVariables(server.port)).map(([name, value]) => `${name}=${value}`);
   console.log(

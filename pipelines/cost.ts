@@ -51,10 +51,3 @@ export function estimateCost({
     'x64',
   );
 }
-
-declare module './summary' {
-  interface Summary {
-    /** For a run on Lambda. */
-    cost?: Cost;
-  }
-}

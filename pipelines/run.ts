@@ -4,6 +4,7 @@ import { type Database, database } from '../data/duckdb/database';
 import { pack, unpack } from '../data/pack';
 import { mapAhead } from '../data/parallel';
 import { type Scratch, type StoredFile, storeOf, withScratch } from '../data/store/store';
+import type { Format } from '../data/tables/inspect';
 import type { PipelineName, Settings } from './options';
 
 export interface Job<S extends Settings = Settings> {
@@ -18,7 +19,7 @@ export interface Job<S extends Settings = Settings> {
   /** Keeps shards at their full size, however many threads there are to share them. */
   fullShards?: boolean;
   /** What a deployment allows. A laptop has no such caps. */
-  caps?: { inputBytes: number; textBytes: number; gzipBytes: number };
+  caps?: { inputBytes: number; convertedBytes: Record<Format, number> };
 }
 
 export class Run<S extends Settings = Settings> {

@@ -1,8 +1,14 @@
 /** summary.json. docs/results.md describes it for users. */
 import type { ClassFigures } from '../algorithms/metrics/classes';
-import type { Reason } from '../data/encoding/reasons';
+import type { Drift } from '../data/encoding/drift';
 import type { Role } from '../data/encoding/roles';
 import { storeOf } from '../data/store/store';
+import type { StreamSettings } from '../data/stream/state';
+import type { TimelineBucket } from '../data/stream/timeline';
+import { baseName } from '../data/tables/inputs';
+import type { Pictures, ReportedRow } from '../report/input';
+import { renderReport } from '../report/report';
+import type { Cost } from './cost';
 import type { PipelineName, Settings } from './options';
 import { type Run, shared } from './run';
 
@@ -18,14 +24,7 @@ export interface ColumnSummary {
   changes?: string[];
 }
 
-export interface TopRow {
-  file: string;
-  row: number;
-  /** The values of the `--id` columns. */
-  ids: string[];
-  score: number;
-  reasons?: Reason[];
-}
+export type TopRow = ReportedRow;
 
 export interface StageTime {
   name: string;
@@ -67,6 +66,17 @@ export interface ForestSummary extends TreeRules {
   candidates: (TreeRules & { brier: number })[];
 }
 
+export interface StreamSummary extends StreamSettings {
+  /** The rows that the state had learned before this run, and the last file of them. */
+  rowsBefore: number;
+  previousFile: string | null;
+  /** The last file that the new state has learned. */
+  lastFile: string | null;
+  /** This run's rows that have no score. */
+  warmUpRows: number;
+  timeline: TimelineBucket[];
+}
+
 export interface Summary {
   tool: 'shardwood';
   version: string;
@@ -89,24 +99,36 @@ export interface Summary {
   reduction?: ReductionSummary;
   forest?: ForestSummary;
   model?: { hash: string; kind: string; method: string };
+  stream?: StreamSummary;
+  /** From `predict`: the columns that have moved away from the training data. */
+  drift?: Drift[];
   top: TopRow[];
   columns: ColumnSummary[];
   warnings: string[];
   settings: Settings;
   stages: StageTime[];
   seconds: number;
+  /** For a run on Lambda. */
+  cost?: Cost;
 }
 
 /** What only the engine knows. */
-export type EngineFacts = Pick<Summary, 'stages' | 'seconds'>;
+export type EngineFacts = Pick<Summary, 'stages' | 'seconds' | 'cost'>;
 
 export type Findings = Omit<Summary, keyof EngineFacts>;
 
 export const FINDINGS = shared<Findings>('findings');
 
+export const PICTURES = shared<Pictures>('pictures');
+
+/** Writes summary.json and report.html. */
 export async function writeSummary(run: Run, facts: EngineFacts): Promise<Summary> {
   const summary = { ...(await FINDINGS.load(run)), ...facts };
-  await (await storeOf(run.job.out)).put(`${run.job.out}/summary.json`, `${JSON.stringify(summary, null, 2)}\n`);
+  const { out, inputs } = run.job;
+  const store = await storeOf(out);
+  const source = baseName(inputs[0]) + (inputs.length > 1 ? ' and more' : '');
+  await store.put(`${out}/report.html`, renderReport(source, summary, await PICTURES.load(run)));
+  await store.put(`${out}/summary.json`, `${JSON.stringify(summary, null, 2)}\n`);
   return summary;
 }
 

@@ -101,6 +101,34 @@ describe('on generated payments', () => {
     );
   });
 
+  test('predict reports the columns that have drifted, and no others', async () => {
+    const later = transactions(5000, { seed: 2, firstDay: 200 });
+    const driftOf = async (some) => (await run('predict', file('t.csv', toCsv(some)), { model: result.out })).drift;
+    expect([await driftOf(later), await driftOf(later.slice(0, 30))]).toEqual([[], []]);
+    const moved = later.map((row, i) => ({
+      ...row,
+      amount: 3 * row.amount,
+      channel: i % 2 ? 'wallet' : row.channel,
+      minutes_since_last: i % 3 ? row.minutes_since_last : '',
+    }));
+    expect(Object.fromEntries((await driftOf(moved)).map(({ column, change }) => [column, change]))).toEqual({
+      amount: expect.stringMatching(/^values above [\d.]+ went from \d+% to \d+% of rows$/),
+      channel: expect.stringMatching(/^rare or new values went from 0% to [45]\d%/),
+      minutes_since_last: expect.stringMatching(/^missing values went from 0% to 3\d%/),
+    });
+  });
+
+  test('neither the order of the columns nor the case of a category changes a score', async () => {
+    const respelled = rows.map((row, i) =>
+      Object.fromEntries(
+        Object.entries({ ...row, category: i % 9 ? row.category : row.category.toUpperCase() }).reverse(),
+      ),
+    );
+    expect(await scoresOf((await detect(file('t.csv', toCsv(respelled)), options)).out)).toEqual(
+      scored.map((row) => row.anomaly_score),
+    );
+  });
+
   test.each([0, 1])('predict takes %d rows', async (count) => {
     const input = file(
       't.csv',

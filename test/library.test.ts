@@ -44,7 +44,7 @@ test.each(['category', 'card_present'])(
 test('the fields of an object and the items of a list are found', async () => {
   const nested = rows.map(({ amount, items }, i) => ({ order: { amount, items }, vector: [Math.sin(i), Math.cos(i)] }));
   const model = await fitRows('detect', nested);
-  expect(model.columns).toEqual(['order.amount', 'order.items', 'vector[0]', 'vector[1]']);
+  expect(model.columns.toSorted()).toEqual(['order.amount', 'order.items', 'vector[0]', 'vector[1]']);
   expect(model.score({ order: { amount: 20, items: 2 }, vector: [0, 50] }).anomaly_reasons[0].column).toBe('vector[1]');
 });
 

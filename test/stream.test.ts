@@ -162,7 +162,7 @@ test('a damaged state, or one with other settings, gives a clear error', () => {
   });
   fc.assert(damage, { seed: 1, numRuns: 50 });
   const state = readState(saved, 'state');
-  expect(() => new StreamDetector({}, writeState({ ...state, columns: [] }))).toThrow(/not a valid state/);
+  expect(() => new StreamDetector({}, writeState({ ...state, columns: [] }))).toThrow(/not a valid stream's state/);
   expect(() => new StreamDetector({ window: 50 }, saved)).toThrow(/made with 1000/);
   expect(() => new StreamDetector({ label: 'x0' }, saved)).toThrow(/has learned the column "x0"/);
 });

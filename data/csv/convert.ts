@@ -6,7 +6,7 @@ import type { Scratch } from '../store/store';
 import type { TableOptions } from '../tables/options';
 import { detectDialect } from './dialect';
 import { isJson, withJsonRows } from './json';
-import { gunzip, readHead, type TextFile } from './text';
+import { readHead, type TextFile } from './text';
 import { tidy } from './tidy';
 import { type TextRows, Typist } from './typing';
 
@@ -27,12 +27,11 @@ function readCsv(path: string, width: number, { delimiter = ',', hasHeader = fal
 /** DuckDB reads a strict file directly. Any other is first tidied by a slower parser, which also explains its faults. */
 export async function convertText(
   db: Database,
-  given: TextFile & { gzip: boolean },
+  file: TextFile,
   out: string,
   options: TableOptions,
   scratch: Scratch,
 ): Promise<Converted> {
-  const file = given.gzip ? await gunzip(given, scratch.file()) : given;
   const head = await readHead(file, options.encoding);
   const write = async (rows: TextRows, warnings: string[] = []): Promise<Converted> => {
     const typist = new Typist(db, rows, options);

@@ -19,6 +19,10 @@ export class Chunk {
     this.count = duckdb.data_chunk_get_size(chunk);
   }
 
+  vector(argument: number): Vector {
+    return duckdb.data_chunk_get_vector(this.chunk, argument);
+  }
+
   /** A DOUBLE argument, with NaN for null. */
   numbers(argument: number): Float64Array {
     this.doubles[argument] ??= this.readDoubles(argument);
@@ -28,7 +32,7 @@ export class Chunk {
   /** One cell of a VARCHAR argument. */
   text(argument: number, row: number): string | null {
     if (!this.strings[argument]) {
-      const vector = duckdb.data_chunk_get_vector(this.chunk, argument);
+      const vector = this.vector(argument);
       const { buffer, byteOffset, length } = duckdb.vector_get_data(vector, 16 * this.count);
       this.strings[argument] = {
         view: new DataView(buffer, byteOffset, length),
@@ -49,7 +53,7 @@ export class Chunk {
 
   private readDoubles(argument: number): Float64Array {
     const { count } = this;
-    const vector = duckdb.data_chunk_get_vector(this.chunk, argument);
+    const vector = this.vector(argument);
     const { buffer, byteOffset } = duckdb.vector_get_data(vector, 8 * count);
     let values = new Float64Array(buffer, byteOffset, count);
     const validity = validityOf(vector, count);

@@ -20,6 +20,11 @@ export function categoryText(text: string): string {
   return text.trim().slice(0, LONGEST_CATEGORY).toWellFormed().normalize();
 }
 
+/** Spellings of a category that differ only in case, or in the width of their letters, are one category. */
+export function foldText(text: string): string {
+  return text.normalize('NFKC').toLowerCase();
+}
+
 /** A cell that is not missing, as the name of a category or a class. */
 export function cellText({ kind, numbers, text }: Cells, row: number): string {
   if (text) return categoryText(text(row));

@@ -2,7 +2,7 @@
  * Drift: how far a column's values have moved from those that a model learned. It is the population stability index,
  * Σ (p − q) ln(p / q), over ten bins of equal count for a number, or over a code's commonest values.
  */
-import { lowerBound, range, sum } from '../../algorithms/arrays';
+import { clamp, lowerBound, range, sum } from '../../algorithms/arrays';
 import type { Field } from './fields';
 
 /** One field of the training sample. Its last two shares are those of any other code, and of a missing value. */
@@ -10,6 +10,7 @@ export interface Baseline {
   /** For a number, the upper ends of all its bins but the last. */
   edges: Float64Array;
   shares: Float32Array;
+  rows: number;
 }
 
 export interface Drift {
@@ -21,11 +22,11 @@ export interface Drift {
 
 const BINS = 10;
 const CODES = 24;
-const BASELINE_ROWS = 4096;
+const BASELINE_CELLS = 400_000;
 const LARGE = 0.25;
 
-function binShares({ levels }: Field, edges: Float64Array, values: Float64Array): Float32Array {
-  const bins = levels ? Math.min(levels, CODES) : edges.length + 1;
+function binShares({ levels, part }: Field, edges: Float64Array, values: Float64Array): Float32Array {
+  const bins = levels ? Math.min(part === 'category' ? levels - 1 : levels, CODES) : edges.length + 1;
   const shares = new Float32Array(bins + 2);
   for (const value of values)
     shares[Number.isNaN(value) ? bins + 1 : levels ? Math.min(value, bins) : lowerBound(edges, value)] +=
@@ -36,7 +37,7 @@ function binShares({ levels }: Field, edges: Float64Array, values: Float64Array)
 /** `values` has each field's sample, in random order. */
 export function fitBaselines(fields: readonly Field[], values: readonly Float64Array[]): Baseline[] {
   return fields.map((field, i) => {
-    const some = values[i].subarray(0, BASELINE_ROWS);
+    const some = values[i].subarray(0, clamp(Math.floor(BASELINE_CELLS / fields.length), 256, 4096));
     const sorted = field.levels ? [] : some.filter(Number.isFinite).sort();
     const edges = Float64Array.from(
       new Set(
@@ -45,7 +46,7 @@ export function fitBaselines(fields: readonly Field[], values: readonly Float64A
           : [],
       ),
     );
-    return { edges, shares: binShares(field, edges, some) };
+    return { edges, shares: binShares(field, edges, some), rows: some.length };
   });
 }
 
@@ -88,7 +89,7 @@ export function measureDrift(
         (share - baseline.shares[bin]) * Math.log(Math.max(least, share) / Math.max(least, baseline.shares[bin])),
     ),
   );
-  const chance = (3 * shares.length) / values.length;
+  const chance = 3 * shares.length * (1 / values.length + 1 / baseline.rows);
   return index > LARGE + chance
     ? { index: Number(index.toPrecision(3)), change: describeChange(field, baseline, shares, nameOf) }
     : undefined;

@@ -2,7 +2,8 @@
  * The columns that a model reads, as fields of numbers. A number is one field. A category is one, of codes. A time is
  * its hour and its weekday, never its place in the calendar, so that next month is no stranger than this one.
  */
-import { CellCache, type Cells } from './batch';
+import { CellCache, type Cells, foldText } from './batch';
+import { CYCLES } from './cycles';
 
 export type InputColumn = { name: string } & (
   | { kind: 'number' }
@@ -21,7 +22,7 @@ export interface Field {
 
 export function fieldsOf(columns: readonly InputColumn[]): Field[] {
   return columns.flatMap((input, column): Field[] => {
-    if (input.kind === 'time') return input.parts.map((part) => ({ column, part, levels: part === 'hour' ? 24 : 7 }));
+    if (input.kind === 'time') return input.parts.map((part) => ({ column, part, levels: CYCLES[part].period }));
     return [{ column, part: input.kind, levels: input.kind === 'category' ? input.values.length + 1 : 0 }];
   });
 }
@@ -38,8 +39,7 @@ export function parseTime(text: string): number {
 }
 
 function cycle(seconds: Float64Array, part: 'hour' | 'weekday'): Float64Array {
-  // 1 January 1970 was a Thursday, and Monday is 0.
-  const [unit, period, shift] = part === 'hour' ? [3600, 24, 0] : [86400, 7, 3];
+  const { seconds: unit, period, shift } = CYCLES[part];
   const codes = new Float64Array(seconds.length);
   for (let row = 0; row < codes.length; row++) {
     const count = Math.floor(seconds[row] / unit) + shift;
@@ -51,8 +51,8 @@ function cycle(seconds: Float64Array, part: 'hour' | 'weekday'): Float64Array {
 function cacheFor(column: InputColumn): CellCache | undefined {
   if (column.kind === 'time') return new CellCache(1024, parseTime);
   if (column.kind === 'number') return undefined;
-  const codes = new Map(column.values.map((value, code) => [value, code]));
-  return new CellCache(codes.size, (text) => codes.get(text) ?? codes.size);
+  const codes = new Map(column.values.map((value, code) => [foldText(value), code]));
+  return new CellCache(codes.size, (text) => codes.get(foldText(text)) ?? codes.size);
 }
 
 /** Reads batches of one table. */

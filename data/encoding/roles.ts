@@ -1,7 +1,7 @@
 /** Decides from a sample what a column is: a number, a category, a time, or nothing to learn from. */
 import { counted } from '../errors';
 import type { StatedType } from '../tables/options';
-import { type Cells, cellText } from './batch';
+import { type Cells, cellText, foldText } from './batch';
 import { type InputColumn, parseTime } from './fields';
 
 export type Role =
@@ -60,14 +60,22 @@ function hasIdName(name: string): boolean {
   return ID_WORD.test(wordsOf(name)) || ENTITY_WORD.test(wordsOf(name));
 }
 
+/** Each text counts under the first spelling of it. */
 function countTexts(cells: Cells): Map<string, number> {
-  const counts = new Map<string, number>();
+  const byKey = new Map<number, { row: number; count: number }>();
   for (let row = 0; row < cells.numbers.length; row++) {
-    if (Number.isNaN(cells.numbers[row])) continue;
-    const text = cellText(cells, row);
-    counts.set(text, (counts.get(text) ?? 0) + 1);
+    const key = cells.numbers[row];
+    const seen = byKey.get(key);
+    if (seen) seen.count++;
+    else if (!Number.isNaN(key)) byKey.set(key, { row, count: 1 });
   }
-  return counts;
+  const byFold = new Map<string, [string, number]>();
+  for (const { row, count } of byKey.values()) {
+    const text = cellText(cells, row);
+    const [first, before] = byFold.get(foldText(text)) ?? [text, 0];
+    byFold.set(foldText(text), [first, before + count]);
+  }
+  return new Map(byFold.values());
 }
 
 function identifier(reason: string): Verdict {

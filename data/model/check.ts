@@ -2,6 +2,7 @@
 import * as z from 'zod/mini';
 import { foldedWidth } from '../../algorithms/anomaly/fold';
 import { GROUPS, REFERENCE_HEAD } from '../../algorithms/kernels/layout';
+import type { Baseline } from '../encoding/drift';
 import { fieldsOf } from '../encoding/fields';
 import { LIMITS } from '../limits';
 import { checkClassifier } from './check-classifier';
@@ -74,9 +75,20 @@ function checkDetector({ columns, encoding, detector }: DetectorModel): void {
   demand(ordered && starts[GROUPS] * (width + REFERENCE_HEAD) === references.length, 'reference rows');
 }
 
+function checkBaselines(value: unknown, { columns }: Model): Baseline[] {
+  const baseline = z.object({ edges: arrayOf(Float64Array), shares: arrayOf(Float32Array), rows: z.number() });
+  const { baselines } = parseModel(z.object({ baselines: z.array(baseline) }), value);
+  demand(
+    baselines.length === fieldsOf(columns).length &&
+      baselines.every(({ edges, shares }) => edges.length < 64 && shares.length < 64),
+    'baselines',
+  );
+  return baselines;
+}
+
 export function checkModel(value: unknown): Model {
-  if ((value as Model | null)?.kind === 'classifier') return checkClassifier(value);
-  const model = parseModel(modelSchema(), value);
-  checkDetector(model);
-  return model;
+  const model =
+    (value as Model | null)?.kind === 'classifier' ? checkClassifier(value) : parseModel(modelSchema(), value);
+  if (model.kind === 'detector') checkDetector(model);
+  return { ...model, baselines: checkBaselines(value, model) };
 }

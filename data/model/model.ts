@@ -1,6 +1,7 @@
 import type { Detector } from '../../algorithms/anomaly/detector';
 import type { TreeGroup } from '../../algorithms/forest/predict';
 import type { Coding } from '../encoding/binned';
+import type { Baseline } from '../encoding/drift';
 import type { Encoding } from '../encoding/features';
 import type { InputColumn } from '../encoding/fields';
 
@@ -28,4 +29,5 @@ export interface ClassifierModel extends Coding {
   groups: TreeGroup[];
 }
 
-export type Model = DetectorModel | ClassifierModel;
+/** `baselines` has each field's spread in the training data. */
+export type Model = (DetectorModel | ClassifierModel) & { baselines?: Baseline[] };

@@ -1,4 +1,5 @@
 /** A model's columns as the inputs of a graph, and its fields as `FieldReader` makes them. */
+import { foldText } from '../encoding/batch';
 import { CYCLES } from '../encoding/cycles';
 import type { InputColumn } from '../encoding/fields';
 import type { Graph } from './graph';
@@ -9,7 +10,9 @@ export function addFields(graph: Graph, columns: readonly InputColumn[]): string
     const input = graph.input(column.name, column.kind === 'category' ? 'string' : 'double');
     if (column.kind === 'number') return [input];
     if (column.kind === 'category') {
-      const known = [...column.values.entries()].filter(([, value]) => value !== '');
+      const known = column.values.flatMap((value, code) =>
+        [...new Set([value, foldText(value)])].filter(Boolean).map((spelling) => [code, spelling] as const),
+      );
       return graph.apply('LabelEncoder', [input], {
         keys_strings: { strings: ['', ...known.map(([, value]) => value)] },
         values_int64s: { ints: [column.values.length + 1, ...known.map(([code]) => code)] },

@@ -106,10 +106,14 @@ export async function getVersioned(location: string): Promise<{ bytes: Uint8Arra
   }
 }
 
+/** So that a browser shows a report rather than saving it. */
+function contentTypeOf(location: string): string | undefined {
+  return location.endsWith('.html') ? 'text/html; charset=utf-8' : undefined;
+}
+
 /** Copies a local file, in parts if it is large. */
 export async function upload(location: string, path: string, onBytes?: (sent: number) => void): Promise<void> {
-  const ContentType = location.endsWith('.html') ? 'text/html; charset=utf-8' : undefined;
-  const params = { ...parseS3(location), Body: createReadStream(path), ContentType };
+  const params = { ...parseS3(location), Body: createReadStream(path), ContentType: contentTypeOf(location) };
   const transfer = new Upload({ client: s3, params, queueSize: 4, partSize: 2 * PART_BYTES });
   if (onBytes) transfer.on('httpUploadProgress', ({ loaded }) => onBytes(loaded ?? 0));
   await explained(location, transfer.done());
@@ -146,7 +150,12 @@ export const s3Store: Store = {
   },
 
   async put(location, bytes) {
-    await explained(location, s3.send(new PutObjectCommand({ ...parseS3(location), Body: Buffer.from(bytes) })));
+    await explained(
+      location,
+      s3.send(
+        new PutObjectCommand({ ...parseS3(location), Body: Buffer.from(bytes), ContentType: contentTypeOf(location) }),
+      ),
+    );
   },
 
   async putFile(location, path) {

@@ -1,11 +1,10 @@
 /** The state file: 16 bytes of magic, a little-endian u32 format version, the SHA-256 of the rest, and the packed state. */
-import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
 import { MEMORY_ROWS } from '../../algorithms/stream/epochs';
 import { type MethodName, recentRows, STREAM_METHODS, WINDOWS } from '../../algorithms/stream/method';
-import { counted, InputError, messageOf, quoted } from '../errors';
+import { counted, InputError, quoted } from '../errors';
 import { LIMITS } from '../limits';
-import { pack, unpack } from '../pack';
+import { type SealedFormat, seal, unseal } from '../sealed';
 import { isNamed, type StatedType } from '../tables/options';
 import type { Kind } from '../tables/types';
 import { hasValue, type Kept } from './history';
@@ -32,10 +31,14 @@ export interface StreamState {
   lastFile?: string;
 }
 
-const MAGIC = 'SHARDWOOD STATE\n';
-const FORMAT_VERSION = 1;
-const CHECKSUM_AT = 20;
-const BODY_AT = 52;
+const FORMAT: SealedFormat<StreamState> = {
+  magic: 'SHARDWOOD STATE\n',
+  version: 1,
+  noun: "stream's state",
+  instead: 'Name one that a stream saved, or a new file.',
+  anew: 'start a new state',
+  check: checkState,
+};
 
 /** How many rows a stream has learned. */
 export function rowsLearned({ rowIds }: Kept): number {
@@ -107,37 +110,11 @@ function checkState(value: unknown): StreamState {
   return data;
 }
 
-function sha256(bytes: Uint8Array): Buffer {
-  return createHash('sha256').update(bytes).digest();
-}
-
 export function writeState(state: StreamState): Buffer {
-  const body = pack(state);
-  const head = Buffer.alloc(CHECKSUM_AT, MAGIC);
-  head.writeUInt32LE(FORMAT_VERSION, MAGIC.length);
-  return Buffer.concat([head, sha256(body), body]);
+  return seal(FORMAT, state);
 }
 
 /** `name` is for messages. */
 export function readState(file: Uint8Array, name: string): StreamState {
-  const bytes = Buffer.from(file.buffer, file.byteOffset, file.length);
-  if (bytes.toString('latin1', 0, MAGIC.length) !== MAGIC)
-    throw new InputError(`${name} is not a stream's state. Name one that a stream saved, or a new file.`);
-  const version = bytes.length < BODY_AT ? FORMAT_VERSION : bytes.readUInt32LE(MAGIC.length);
-  if (version > FORMAT_VERSION) {
-    throw new InputError(
-      `${name} is from a newer Shardwood: its format is version ${version}, and this one reads up to ${FORMAT_VERSION}. Upgrade Shardwood.`,
-    );
-  }
-  const body = bytes.subarray(BODY_AT);
-  if (version < 1 || !sha256(body).equals(bytes.subarray(CHECKSUM_AT, BODY_AT))) {
-    throw new InputError(
-      `${name} is cut off or damaged: its checksum does not match. Copy it again, or start a new state.`,
-    );
-  }
-  try {
-    return checkState(unpack(body));
-  } catch (error) {
-    throw new InputError(`${name} is not a valid state: ${messageOf(error).split('\n')[0]}. Start a new one.`);
-  }
+  return unseal(FORMAT, file, name);
 }

@@ -22,15 +22,17 @@ function faultOf(line: string): string | undefined {
 
 /** By its extension, or because its first lines can be nothing else. */
 export async function isSvmlight(file: TextFile, { delimiter, encoding }: TableOptions): Promise<boolean> {
-  if (/\.(svmlight|libsvm|svm)(\.gz)?$/i.test(file.name)) return true;
-  if (delimiter || encoding || /\.(csv|tsv|jsonl?|ndjson)(\.gz)?$/i.test(file.name)) return false;
+  const named = /\.(svmlight|libsvm|svm)(\.gz)?$/i.test(file.name);
+  if (!named && (delimiter || encoding || /\.(csv|tsv|jsonl?|ndjson)(\.gz)?$/i.test(file.name))) return false;
   const lines = (await readHead(file)).text.split('\n', 20);
-  return lines.some((line) => /^[^#]*\s\d+:/.test(line)) && lines.every((line) => faultOf(line) === undefined);
+  return (
+    named || (lines.some((line) => /^[^#]*\s\d+:/.test(line)) && lines.every((line) => faultOf(line) === undefined))
+  );
 }
 
-function selectRows({ path, gzip }: TextFile, label: string): string {
+function selectRows({ path }: TextFile, label: string): string {
   const lines = `read_csv(${pathList([path])}, auto_detect = false, hive_partitioning = false, columns = {line: 'VARCHAR'},
-    delim = chr(1), quote = '', escape = '', header = false, compression = '${gzip ? 'gzip' : 'none'}',
+    delim = chr(1), quote = '', escape = '', header = false, compression = 'none',
     max_line_size = ${LIMITS.lineBytes}, buffer_size = ${LIMITS.lineBytes})`;
   const words = `string_split(trim(replace(split_part(line, '#', 1), chr(9), ' ')), ' ')`;
   const pair = `{index: left(word, instr(word, ':') - 1)::UINTEGER::INTEGER, value: word[instr(word, ':') + 1:]::DOUBLE}`;

@@ -1,11 +1,11 @@
 /** Reads a column of (index, value) lists from DuckDB, a whole vector at a time. */
-import duckdb, { type DataChunk } from '@duckdb/node-bindings';
+import duckdb from '@duckdb/node-bindings';
 import type { SparseRows } from '../../algorithms/forest/matrix';
 import type { Chunk } from '../duckdb/chunk';
 
 /** `lengths` has each list's length, and NaN for a null one. A pair that lacks its index or value is left out. */
 export function readPairs(chunk: Chunk, argument: number, lengths: Float64Array): SparseRows {
-  const lists = duckdb.data_chunk_get_vector((chunk as unknown as { chunk: DataChunk }).chunk, argument);
+  const lists = chunk.vector(argument);
   const size = duckdb.list_vector_get_size(lists);
   const total = lengths.reduce((all, length) => all + (length || 0), 0);
   const [starts, indices, values] = [new Int32Array(chunk.count + 1), new Int32Array(total), new Float64Array(total)];

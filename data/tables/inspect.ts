@@ -1,8 +1,10 @@
 /** Makes every input file a Parquet file with a known footer: text is converted, and oversized row groups are cut up. */
 import { convertText } from '../csv/convert';
+import { gunzip } from '../csv/text';
 import { type Database, QueryError } from '../duckdb/database';
 import { copyToParquet, groupRowsFor } from '../duckdb/sql';
 import { InputError, quoted } from '../errors';
+import { LIMITS } from '../limits';
 import { mapLimited } from '../parallel';
 import { type Scratch, type StoredFile, storeOf } from '../store/store';
 import { convertSvmlight, isSvmlight } from '../svmlight/convert';
@@ -18,14 +20,16 @@ export interface InspectedFile extends Footer {
   warnings: string[];
 }
 
+export type Format = 'parquet' | 'text' | 'gzip';
+
 export interface Inspection {
   db: Database;
   scratch: Scratch;
   options: TableOptions;
   /** Stores the converted copy of the file at this index. */
   keep(path: string, index: number): Promise<StoredFile>;
-  /** Refuses a text file that is too large for this machine. */
-  checkText(file: InputFile, gzip: boolean): void;
+  /** Refuses a file that is too large for this machine to convert or rewrite. */
+  checkSize(file: InputFile, format: Format): void;
 }
 
 /**
@@ -40,7 +44,7 @@ export function hasParquetName(name: string): boolean {
   return /\.(parquet|parq|pq)$/i.test(name);
 }
 
-async function formatOf(file: InputFile): Promise<'parquet' | 'text' | 'gzip'> {
+async function formatOf(file: InputFile): Promise<Format> {
   if (hasParquetName(file.name)) return 'parquet';
   const magic = Buffer.from(await (await storeOf(file.location)).get(file.location, [0, 4])).toString('latin1');
   return magic === 'PAR1' ? 'parquet' : magic.startsWith('\x1f\x8b') ? 'gzip' : 'text';
@@ -71,7 +75,7 @@ async function settleInt96({ db }: Inspection, file: InputFile, path: string, { 
 }
 
 /** Finds which lists of numbers have one length, from the file's first rows. */
-async function measureLists({ db }: Inspection, file: InputFile, path: string, footer: Footer): Promise<void> {
+async function measureLists({ db }: Inspection, file: StoredFile, path: string, footer: Footer): Promise<void> {
   const { columns, groups } = footer;
   const wanted = [...columns.keys()].filter((i) => numericItem(columns[i].type));
   if (wanted.length === 0) return;
@@ -99,6 +103,12 @@ async function inspectParquet(
   const largest = footer.groups.reduce((a, b) => (b.bytes > a.bytes ? b : a), { rows: 0, bytes: 0 });
   if (largest.bytes <= LARGEST_GROUP[store.remote ? 'remote' : 'local'])
     return { ...footer, name, parquet, warnings: [] };
+  if (largest.bytes > LIMITS.rowGroupBytes) {
+    throw new InputError(
+      `${name} has a row group of over ${LIMITS.rowGroupBytes / 1e9} GB once decoded, the limit. Write it again with smaller row groups.`,
+    );
+  }
+  how.checkSize(file, 'parquet');
   const copy = how.scratch.file('.parquet');
   const rows = `SELECT * FROM ${positional([await store.fetch(file, path)], footer.columns)}`;
   await how.db.run(copyToParquet(rows, copy, groupRowsFor(largest.bytes / largest.rows)));
@@ -109,16 +119,17 @@ async function inspectParquet(
 async function inspectText(how: Inspection, file: InputFile, gzip: boolean, index: number): Promise<InspectedFile> {
   const { db, scratch, options } = how;
   const { name } = file;
-  how.checkText(file, gzip);
+  how.checkSize(file, gzip ? 'gzip' : 'text');
   const store = await storeOf(file.location);
   const path = await store.fetch(file, scratch.file());
   const copy = scratch.file('.parquet');
-  const text = { name, path, gzip };
+  const text = gzip ? await gunzip({ name, path }, scratch.file()) : { name, path };
   const { names, empty, warnings } = (await isSvmlight(text, options))
     ? await convertSvmlight(db, text, copy)
     : await convertText(db, text, copy, options, scratch);
   await store.fetch(file, path, []);
   const [footer] = await readFooters(db, [copy], [name]);
+  await measureLists(how, { ...file, location: copy }, copy, footer);
   const columns = footer.columns.map((column, i) => ({ ...column, name: names[i] }));
   return { columns, groups: footer.groups, empty, name, parquet: await how.keep(copy, index), warnings };
 }

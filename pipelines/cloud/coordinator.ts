@@ -15,8 +15,8 @@ import { type CoordinatorRequest, type Deployment, ENDINGS, type Execution, type
 import { readReceipts } from './task';
 import { meter } from './usage';
 
-/** A function converts a text file within its 10 GB of /tmp, which may have to hold it twice, and as Parquet. */
-const TEXT_CAPS = { textBytes: 3e9, gzipBytes: 0.5e9 };
+/** A function converts a file within its 10 GB of /tmp, which may have to hold it twice, and as Parquet. */
+const CONVERTED_BYTES = { text: 3e9, gzip: 0.5e9, parquet: 4e9 };
 
 async function jobFor(
   drop: Drop,
@@ -34,7 +34,7 @@ async function jobFor(
   if (settings.model && !isRemote(settings.model)) settings.model = `${drop.root}/${settings.model}`;
   if (pipeline === 'stream') settings.state = await stateFor(drop, claimed.id);
   const started = Date.parse(execution.started);
-  const caps = { inputBytes: maxInputBytes, ...TEXT_CAPS };
+  const caps = { inputBytes: maxInputBytes, convertedBytes: CONVERTED_BYTES };
   return {
     pipeline,
     settings,

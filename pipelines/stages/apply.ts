@@ -9,6 +9,7 @@ import { classFindings, classJudge, classPlan } from './classes';
 import { labelSource, matchColumns } from './columns';
 import type { Scorer } from './judge';
 import { MODEL, MODEL_HASH } from './model';
+import { driftOf } from './pictures';
 import { TABLE } from './plan';
 
 export const modelScorer: Scorer = {
@@ -34,6 +35,11 @@ export const modelScorer: Scorer = {
       model.kind === 'classifier'
         ? classFindings(model, settings, tally, label)
         : { threshold: model.detector.threshold, ...anomalyFindings(tally, label, settings.positive) };
-    return { ...own, model: { hash, kind: model.kind, method: model.method } };
+    const { columns, baselines = [] } = model;
+    const drift =
+      run.job.pipeline === 'predict'
+        ? driftOf(tally.glimpse, matchColumns(await TABLE.load(run), columns), columns, baselines)
+        : undefined;
+    return { ...own, drift, model: { hash, kind: model.kind, method: model.method } };
   },
 };

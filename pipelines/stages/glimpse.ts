@@ -1,6 +1,7 @@
-/** What scoring keeps for the report and for drift: the scores' spread, a few rows by hash, and the highest flagged rows. */
+/** What scoring keeps for the report and for drift: the scores' spread and course, a few rows by hash, and the highest flagged rows. */
 import { hashUnit, keyFor } from '../../algorithms/random';
 import { type Cells, cellText } from '../../data/encoding/batch';
+import { addTimelines, countRows, emptyTimeline, type Timeline } from '../../data/stream/timeline';
 import type { Judged } from './judge';
 
 export interface GlimpsedRow {
@@ -13,6 +14,7 @@ export interface GlimpsedRow {
 export interface Glimpse {
   /** Scores in equal bins from 0 to 1. */
   histogram: Float64Array;
+  timeline: Timeline;
   sample: GlimpsedRow[];
   /** The highest first. */
   flagged: GlimpsedRow[];
@@ -21,7 +23,7 @@ export interface Glimpse {
 const BINS = 200;
 const SAMPLE_ROWS = 2000;
 const FLAGGED_ROWS = 400;
-const MOST_CELLS = 50_000;
+const MOST_CELLS = 200_000;
 const KEY = keyFor(0, 'glimpse');
 
 function rowsWithin(most: number, width: number): number {
@@ -33,7 +35,7 @@ function highest(rows: GlimpsedRow[]): GlimpsedRow[] {
 }
 
 export class Glimpser {
-  private readonly glimpse: Glimpse = { histogram: new Float64Array(BINS), sample: [], flagged: [] };
+  private readonly glimpse: Glimpse;
   private readonly share: number;
   /** A flagged row must pass this to be among the highest. */
   private lowest = -1;
@@ -42,6 +44,7 @@ export class Glimpser {
     private readonly sources: number,
     tableRows: number,
   ) {
+    this.glimpse = { histogram: new Float64Array(BINS), timeline: emptyTimeline(tableRows), sample: [], flagged: [] };
     this.share = rowsWithin(SAMPLE_ROWS, sources) / tableRows;
   }
 
@@ -56,6 +59,7 @@ export class Glimpser {
           !Number.isFinite(cells.numbers[row]) ? null : cells.text ? cellText(cells, row) : cells.numbers[row],
         ),
     });
+    countRows(glimpse.timeline, rowIds[0], scores, flags);
     for (let row = 0; row < scores.length; row++) {
       if (scores[row] >= 0) glimpse.histogram[Math.min(BINS - 1, Math.floor(scores[row] * BINS))]++;
       if (hashUnit(KEY, rowIds[row]) < this.share) glimpse.sample.push(rowAt(row));
@@ -74,6 +78,7 @@ export class Glimpser {
 export function addGlimpses(a: Glimpse, b: Glimpse): Glimpse {
   return {
     histogram: a.histogram.map((count, bin) => count + b.histogram[bin]),
+    timeline: addTimelines(a.timeline, b.timeline),
     sample: [...a.sample, ...b.sample],
     flagged: highest([...a.flagged, ...b.flagged]),
   };

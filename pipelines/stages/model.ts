@@ -1,4 +1,5 @@
 /** The run's model: fitted and saved with the results, or copied once from where the user keeps it. */
+import type { Baseline } from '../../data/encoding/drift';
 import { InputError } from '../../data/errors';
 import { LIMITS } from '../../data/limits';
 import { modelHash, readModel, writeModel } from '../../data/model/file';
@@ -7,9 +8,11 @@ import { storeOf } from '../../data/store/store';
 import { type Run, shared } from '../run';
 
 export const MODEL = shared<Model>('model');
+export const BASELINES = shared<Baseline[]>('baselines');
 export const MODEL_HASH = shared<string>('model-hash');
 
-export async function saveFittedModel(run: Run, model: Model): Promise<void> {
+export async function saveFittedModel(run: Run, fitted: Model): Promise<void> {
+  const model = { ...fitted, baselines: await BASELINES.load(run) };
   const file = writeModel(model);
   const store = await storeOf(run.job.out);
   await Promise.all([

@@ -4,7 +4,7 @@ import type { Cells } from '../../data/encoding/batch';
 import { InputError } from '../../data/errors';
 import { batches, mapLimited } from '../../data/parallel';
 import { type InputFile, listInputs } from '../../data/tables/inputs';
-import { hasParquetName, type InspectedFile, inspectFiles } from '../../data/tables/inspect';
+import { type Format, hasParquetName, type InspectedFile, inspectFiles } from '../../data/tables/inspect';
 import { SchemaBuilder } from '../../data/tables/schema';
 import { SHARD_BYTES, type Shard, ShardPlanner } from '../../data/tables/shards';
 import { type Source, SourceArguments } from '../../data/tables/sources';
@@ -56,18 +56,19 @@ export async function listFiles({ run }: Task): Promise<void> {
       `The input is ${gigabytes(bytes)}, and this deployment takes up to ${gigabytes(caps.inputBytes)}. Split it, or raise maxInputBytes.`,
     );
   }
-  for (const { name, size } of caps ? files.filter((file) => /\.(?!parq|pq)\w+$/i.test(file.name)) : [])
-    checkText(run, name, size, name.endsWith('.gz'));
+  for (const file of files)
+    if (/\.(?!parq|pq)\w+$/i.test(file.name)) checkSize(run, file, file.name.endsWith('.gz') ? 'gzip' : 'text');
   const grouped = batchFiles(files);
   await mapLimited(grouped.entries(), 16, ([index, batch]) => run.write(`files/${index}`, batch));
   await LISTING.save(run, { batches: grouped.length, files: files.length, bytes, warnings });
 }
 
-function checkText({ job: { caps } }: Run, name: string, size: number, gzip: boolean): void {
-  const cap = gzip ? caps?.gzipBytes : caps?.textBytes;
+function checkSize({ job: { caps } }: Run, { name, size }: InputFile, format: Format): void {
+  const cap = caps?.convertedBytes[format];
   if (!cap || size <= cap) return;
+  const what = { text: 'plain text', gzip: 'gzipped text', parquet: 'Parquet with row groups this large' }[format];
   throw new InputError(
-    `${name} is ${gigabytes(size)}, and one function converts up to ${gigabytes(cap)} of ${gzip ? 'gzipped' : 'plain'} text. Split it into a folder of smaller files, or write it as Parquet.`,
+    `${name} is ${gigabytes(size)}, and one function converts up to ${gigabytes(cap)} of ${what}. Split it into a folder of smaller files.`,
   );
 }
 
@@ -124,7 +125,7 @@ export function readStage(check: (table: Table, task: Task) => Promise<void>): S
               scratch,
               options: settings,
               keep: (path, file) => run.keep(`converted/${index}-${file}.parquet`, path),
-              checkText: ({ name, size }, gzip) => checkText(run, name, size, gzip),
+              checkSize: (file, format) => checkSize(run, file, format),
             },
             files,
           ),

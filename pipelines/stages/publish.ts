@@ -2,23 +2,28 @@
 import { readParquet } from '../../data/duckdb/sql';
 import { counted } from '../../data/errors';
 import { alertCap, mergeAlerts, writeAlerts } from '../../data/results/alerts';
-import { RANK_COLUMN } from '../../data/results/columns';
+import { RANK_COLUMN, SOURCE_COLUMNS } from '../../data/results/columns';
 import { storeOf } from '../../data/store/store';
 import { findColumn } from '../../data/tables/schema';
 import { sourcesOf } from '../../data/tables/sources';
 import { version } from '../../package.json';
+import type { Pictures } from '../../report/input';
 import { gather } from '../gather';
 import type { Settings } from '../options';
 import type { Stage, Task } from '../run';
-import { type ColumnSummary, FINDINGS, type TopRow } from '../summary';
+import { type ColumnSummary, FINDINGS, PICTURES, type TopRow } from '../summary';
 import { VERDICTS } from './columns';
 import type { Scorer } from './judge';
+import { scatterOf } from './pictures';
 import { scoreStage } from './score';
 import { type Scoring, scoringOf } from './scoring';
 import { addTallies, type Tally } from './tally';
 import { topStages } from './top';
 
+/** How many rows the summary lists, and how many the report does. */
 const TOP_ROWS = 10;
+const REPORTED_ROWS = 50;
+const DRIVERS = 10;
 
 async function mergeTallies(
   { shape, label }: Scoring,
@@ -36,14 +41,31 @@ async function mergeTallies(
   };
 }
 
-function topRows({ db, settings }: Task, { kept, table, shape, results }: Scoring, alerts: string): Promise<TopRow[]> {
+/** The alerts' column of reasons, if they have one. */
+function reasonsField({ kept, results }: Scoring): string | undefined {
+  const place = Object.keys(results.types).indexOf('anomaly_reasons');
+  return place < 0 ? undefined : `f${kept.length + SOURCE_COLUMNS.length + place}`;
+}
+
+async function driversOf({ db }: Task, scoring: Scoring, alerts: string): Promise<Pictures['drivers']> {
+  const reasons = reasonsField(scoring);
+  if (!reasons) return [];
+  const rows = await db.rows<{ name: string; part: number }>(
+    `SELECT reason."column" AS name, sum(reason.share) / sum(sum(reason.share)) OVER () AS part
+     FROM (SELECT unnest(${reasons}) AS reason FROM ${readParquet([alerts])}) GROUP BY name ORDER BY part DESC, name LIMIT ${DRIVERS}`,
+  );
+  return rows.map(({ name, part }) => [name, part]);
+}
+
+function topRows({ db, settings }: Task, scoring: Scoring, alerts: string): Promise<TopRow[]> {
+  const { kept, table, shape } = scoring;
   const ids = (settings.id ?? []).map(
     (name) => `coalesce(f${kept.indexOf(findColumn(table.columns, name))}::VARCHAR, '')`,
   );
-  const reasons = Object.keys(results.types).indexOf('anomaly_reasons');
+  const reasons = reasonsField(scoring);
   return db.rows<TopRow>(
     `SELECT f${kept.length} AS file, f${kept.length + 1} AS row, [${ids.join(', ')}]::VARCHAR[] AS ids, ${shape.score} AS score
-       ${reasons < 0 ? '' : `, f${kept.length + 2 + reasons} AS reasons`} FROM ${readParquet([alerts])} LIMIT ${TOP_ROWS}`,
+       ${reasons ? `, ${reasons} AS reasons` : ''} FROM ${readParquet([alerts])} LIMIT ${REPORTED_ROWS}`,
   );
 }
 
@@ -87,6 +109,19 @@ async function publish<S extends Settings>(scorer: Scorer<S>, tally: Tally, task
     alerts < tally.flagged
       ? [`alerts.parquet holds only the highest ${counted(alerts)} flagged rows. rows/ has them all.`]
       : [];
+  const [top, drivers, columns] = [
+    await topRows(task, scoring, merged),
+    await driversOf(task, scoring, merged),
+    await describeColumns(task, scoring, tally),
+  ];
+  const features = new Set(columns.filter(({ role }) => role === 'feature').map(({ name }) => name));
+  const { glimpse } = tally;
+  await PICTURES.save(run, {
+    top,
+    drivers,
+    histogram: [...glimpse.histogram],
+    scatter: scatterOf(glimpse, scoring.sources, features, drivers),
+  });
   await FINDINGS.save(run, {
     tool: 'shardwood',
     version,
@@ -97,8 +132,8 @@ async function publish<S extends Settings>(scorer: Scorer<S>, tally: Tally, task
     files: table.files,
     shards: table.shards,
     ...own,
-    top: await topRows(task, scoring, merged),
-    columns: await describeColumns(task, scoring, tally),
+    top: top.slice(0, TOP_ROWS),
+    columns,
     warnings: [...table.warnings, ...warnings, ...capped],
     settings,
   });

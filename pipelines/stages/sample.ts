@@ -1,6 +1,8 @@
 /** The first pass over a table, and the roles that its sample decides. */
 import { pick } from '../../algorithms/arrays';
+import { hash32 } from '../../algorithms/random';
 import type { Cells } from '../../data/encoding/batch';
+import { fitBaselines } from '../../data/encoding/drift';
 import type { Field, InputColumn } from '../../data/encoding/fields';
 import { FieldReader, fieldsOf } from '../../data/encoding/fields';
 import { mergeSamples, type Sample, Sampler, sampleCells, sampleSize, shuffledOrder } from '../../data/encoding/sample';
@@ -12,6 +14,7 @@ import { gather } from '../gather';
 import type { Settings } from '../options';
 import type { Stage, Task } from '../run';
 import { candidatesOf, judgeTable, VERDICTS } from './columns';
+import { BASELINES } from './model';
 import { countShards, scanShard, TABLE } from './plan';
 
 type Seeded = Settings & { seed: number };
@@ -50,6 +53,12 @@ export async function sampleShard(
   return sampler.finish();
 }
 
+function fingerprint(values: Float64Array): number {
+  // Adding zero makes −0 into 0, and every NaN is given the same bits.
+  const first = values.slice(0, 1024).map((value) => (Number.isNaN(value) ? Number.MAX_VALUE : value + 0));
+  return new Int32Array(first.buffer).reduce(hash32, 0);
+}
+
 /** Decides each column's role, and reads the sample's features. */
 export async function judgeSample(
   whole: Sample,
@@ -63,17 +72,30 @@ export async function judgeSample(
     sources.map(({ type }) => kindOf(type)),
   );
   const verdicts = judgeTable(table, settings, cells, whole.profile, sparse);
-  const columns = verdicts.flatMap(({ input }) => input ?? []);
   const placeOf = new Map(sources.map(({ name }, i) => [name, i]));
-  const places = columns.map(({ name }) => placeOf.get(name) as number);
   await VERDICTS.save(
     run,
     verdicts.map(({ role, reason }) => ({ role, reason })),
   );
   const order = shuffledOrder(whole, settings.seed);
-  const values = new FieldReader(columns).read(places.map((i) => cells[i])).map((own) => pick(own, order));
-  const ranges = places.map((i) => whole.profile.most[i] - whole.profile.least[i]);
-  return { columns, fields: fieldsOf(columns), values, rows: order.length, ranges };
+  const features = verdicts
+    .flatMap(({ input }) => input ?? [])
+    .map((column) => {
+      const place = placeOf.get(column.name) as number;
+      const values = new FieldReader([column]).read([cells[place]]).map((own) => pick(own, order));
+      return {
+        column,
+        values,
+        range: whole.profile.most[place] - whole.profile.least[place],
+        key: fingerprint(values[0]),
+      };
+    })
+    // By their values, so that neither the order nor the names of the columns change the model.
+    .sort((a, b) => a.key - b.key);
+  const columns = features.map(({ column }) => column);
+  const [fields, values] = [fieldsOf(columns), features.flatMap((feature) => feature.values)];
+  await BASELINES.save(run, fitBaselines(fields, values));
+  return { columns, fields, values, rows: order.length, ranges: features.map(({ range }) => range) };
 }
 
 /** The stages that profile and sample a table, decide each column's role, and hand the sample to `use`. */

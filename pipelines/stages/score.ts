@@ -26,7 +26,7 @@ async function scoreShard<S extends Settings>(scorer: Scorer<S>, task: Task<S>, 
   const [shard, cut] = await Promise.all([loadShard(run, index), cutOf(run)]);
   const judge = await scorer.judge(task, index);
   const args = new SourceArguments(label ? [...sources, label] : sources);
-  const tallier = new Tallier(sources.length, label?.name);
+  const tallier = new Tallier(sources.length, table.rows, label?.name);
   const values = [
     ...kept.map((i) => `c${i}`),
     ...SOURCE_COLUMNS,
@@ -47,7 +47,7 @@ async function scoreShard<S extends Settings>(scorer: Scorer<S>, task: Task<S>, 
         const { rowIds, batch } = args.read(chunk);
         const judged = judge(batch, rowIds, cut && ((score, row) => passes(cut, score, rowIds[row])));
         judged.write(output);
-        tallier.add(batch, judged);
+        tallier.add(rowIds, batch, judged);
       },
     ),
   );

@@ -4,6 +4,7 @@ import { addClassCounts, ClassCounter, type ClassCounts } from '../../algorithms
 import type { Cells } from '../../data/encoding/batch';
 import { ClassReader } from '../../data/encoding/classes';
 import type { StoredFile } from '../../data/store/store';
+import { addGlimpses, type Glimpse, Glimpser } from './glimpse';
 import type { Judged } from './judge';
 import { type LabelCount, LabelCounter, mergeLabelCounts } from './labels';
 
@@ -16,6 +17,7 @@ export interface Tally {
   labels: LabelCount[];
   /** A classifier's counts, in place of `labels`. */
   classes?: ClassCounts;
+  glimpse: Glimpse;
   /** Files of flagged rows. */
   alerts: StoredFile[];
 }
@@ -27,12 +29,14 @@ function countMissing(values: Float64Array): number {
 }
 
 export class Tallier {
-  private readonly tally: Tally;
+  private readonly tally: Omit<Tally, 'glimpse'>;
+  private readonly glimpser: Glimpser;
   private readonly labels?: LabelCounter;
   private classes?: ClassCounter;
   private codes?: ClassReader;
 
-  constructor(sources: number, label?: string) {
+  constructor(sources: number, tableRows: number, label?: string) {
+    this.glimpser = new Glimpser(sources, tableRows);
     this.tally = {
       rows: 0,
       flagged: 0,
@@ -45,7 +49,9 @@ export class Tallier {
   }
 
   /** `batch` has the cells of each source, and then those of the label. */
-  add(batch: Cells[], { scores, flags, unseen, classes }: Judged): void {
+  add(rowIds: Float64Array, batch: Cells[], judged: Judged): void {
+    const { scores, flags, unseen, classes } = judged;
+    this.glimpser.add(rowIds, batch, judged);
     const { tally } = this;
     tally.rows += scores.length;
     tally.flagged += sum(flags);
@@ -63,7 +69,12 @@ export class Tallier {
   }
 
   finish(): Tally {
-    return { ...this.tally, labels: this.labels?.finish() ?? [], classes: this.classes?.finish() };
+    return {
+      ...this.tally,
+      glimpse: this.glimpser.finish(),
+      labels: this.labels?.finish() ?? [],
+      classes: this.classes?.finish(),
+    };
   }
 }
 
@@ -75,6 +86,7 @@ export function addTallies(a: Tally, b: Tally, label = ''): Tally {
     unseen: a.unseen.map((count, i) => count + b.unseen[i]),
     labels: mergeLabelCounts(label, [...a.labels, ...b.labels]),
     classes: a.classes && b.classes ? addClassCounts(a.classes, b.classes) : (a.classes ?? b.classes),
+    glimpse: addGlimpses(a.glimpse, b.glimpse),
     alerts: [...a.alerts, ...b.alerts],
   };
 }

@@ -12,6 +12,8 @@ const JOBS = {
   budget: { pipeline: 'detect', shardRows: 100, top: 30 },
   narrow: { pipeline: 'detect', keep: ['none'], ignore: ['filler'], shardRows: 20_480 },
   sensor: { pipeline: 'stream', shardRows: 1000 },
+  learn: { pipeline: 'train', label: 'category', trees: 40, reduction: 'select', shardRows: 1000 },
+  sort: { pipeline: 'predict', follows: 'learn' },
   later: { pipeline: 'predict', follows: 'detect' },
   pinned: { pipeline: 'predict', model: 'models/pinned.shardwood' },
 };
@@ -183,6 +185,32 @@ describe('on LocalStack', () => {
       expect(await cloud.json(`${cloud.root}/results/budget/2026/spark/latest.json`)).toEqual(latest);
       expect(await cloud.text(`${cloud.root}/tables/budget/drop=2026%2Fspark/symlink.txt`)).toContain(latest.results);
     });
+  });
+
+  test("a train job fans out to the laptop's model, and a predict job then uses it", async () => {
+    const run = await cloud.drop('learn/payments.csv', payments);
+    const { stages } = await expectAsLaptop(
+      run,
+      'train',
+      payments,
+      '--label',
+      'category',
+      '--trees',
+      40,
+      '--reduction',
+      'select',
+    );
+    const fannedOut = await entered(run, 'MapStateEntered');
+    expect(fannedOut).toEqual(stages.filter(({ tasks }) => tasks > 0).map(({ name }) => name));
+    expect(fannedOut).toEqual(expect.arrayContaining(['gain', 'grow', 'tally']));
+    const today = file('today.csv', toCsv(transactions(500, { seed: 3 })));
+    await expectAsLaptop(
+      await cloud.drop('sort/today.csv', today),
+      'predict',
+      today,
+      '--model',
+      `${run.results}/model.shardwood`,
+    );
   });
 
   test('a stream job learns each drop once, in the order that they win, as the laptop does', async () => {
