@@ -22,11 +22,11 @@ function afresh(command: string[]): Measured {
   return measure(command);
 }
 
-function wholeProcess(rows: number, extension: string): Measured[] {
+function wholeProcess(rows: number, extension: string, backend = 'threading'): Measured[] {
   const path = gaussianTable(rows, extension);
   return race(5, [
     () => afresh(shardwood('detect', path, '--out', OUT)),
-    () => afresh(peer('isolation.py', 'detect', path, `${OUT}.parquet`)),
+    () => afresh(peer('isolation.py', 'detect', path, `${OUT}.parquet`, backend)),
   ]);
 }
 
@@ -63,6 +63,7 @@ async function oneRow(pipeline: 'detect' | 'train'): Promise<Measured[]> {
 
 const CASES: Record<string, () => Measured[] | Promise<Measured[]>> = {
   'detect, 2,000,000 × 20 Parquet': () => wholeProcess(2_000_000, 'parquet'),
+  'detect, 2,000,000 × 20 Parquet, peer with n_jobs=-1 alone': () => wholeProcess(2_000_000, 'parquet', 'default'),
   'detect, 500,000 × 20 CSV': () => wholeProcess(500_000, 'csv'),
   'detect, 1,000 × 20 Parquet': () => wholeProcess(1000, 'parquet'),
   'detect, 1,000 × 20 CSV': () => wholeProcess(1000, 'csv'),

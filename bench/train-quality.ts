@@ -1,5 +1,5 @@
 /**
- * `npx tsx bench/train-quality.ts --data DIR [--sets a,b] [--parts none,select,extract,grouping,auto]`: three-fold
+ * `npm run quality:train -- --data DIR [--sets a,b] [--parts none,select,extract,grouping,auto]`: three-fold
  * accuracy, where a row's fold is its number mod 3. DIR has Parquet or gzipped svmlight tables with a `label`.
  */
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';

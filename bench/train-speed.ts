@@ -1,5 +1,5 @@
 /**
- * `npx tsx bench/train-speed.ts [--data DIR] [--rows N]`: times whole processes beside scikit-learn and oneDAL. DIR has
+ * `npm run bench:train -- [--data DIR] [--rows N]`: times whole processes beside scikit-learn and oneDAL. DIR has
  * madelon.parquet and farm_ads.svmlight.gz. The peers take minutes on the large table, so that is run once.
  */
 import { readFileSync } from 'node:fs';

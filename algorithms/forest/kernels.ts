@@ -32,4 +32,5 @@ export interface ForestKernels {
     plane: number,
     ridge: number,
   ): void;
+  warm(start: number, bytes: number): number;
 }

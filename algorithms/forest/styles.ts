@@ -29,12 +29,13 @@ export function stylesFor(stated: Partial<Style>, width: number): Style[] {
 }
 
 const LARGE_RATIO = 6;
-const CLEAR_GAIN = 0.95;
+/** The gain that a style must show, for each doubling from the pilots' rows to the table's. */
+const GAIN_A_DOUBLING = 0.02;
 
 /**
  * The best style for a table `ratio` times the pilots' size. More rows favour deeper trees, so on a large table a small
  * gain over the plain style does not carry over.
  */
 export function bestAtScale(scores: readonly number[], best: number, ratio: number): number {
-  return ratio < LARGE_RATIO || scores[best] < CLEAR_GAIN * scores[0] ? best : 0;
+  return ratio < LARGE_RATIO || scores[best] < (1 - GAIN_A_DOUBLING * Math.log2(ratio)) * scores[0] ? best : 0;
 }

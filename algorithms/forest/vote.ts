@@ -6,6 +6,8 @@ import type { ForestKernels } from './kernels';
 import { MORE_CLASSES, SET_SPLIT } from './layout';
 
 const BLOCK_BYTES = 1 << 20;
+/** A block visits much of a tree that is this small for its rows, so it pays to read all of it first. */
+const WARMED_BYTES_A_ROW = 512;
 
 export class Voter {
   /** The most rows in a block. */
@@ -14,6 +16,7 @@ export class Voter {
   readonly votes: Uint32Array;
   private readonly kernels: ForestKernels;
   private readonly trees: number[];
+  private readonly sizes: number[];
   private readonly cells: Uint8Array;
   private readonly all: number;
   private readonly some: Int32Array;
@@ -31,6 +34,7 @@ export class Voter {
     this.block = block;
     this.kernels = space.kernels;
     this.trees = trees.map((tree) => space.store(Int32Array, tree));
+    this.sizes = trees.map((tree) => tree.byteLength);
     this.cells = space.allocate(Uint8Array, block * width);
     this.votes = space.allocate(Uint32Array, block * classes);
     this.all = space.store(Int32Array, range(block));
@@ -47,7 +51,10 @@ export class Voter {
   }
 
   voteAll(): void {
-    for (const tree of this.trees) this.vote(tree, this.all, this.count);
+    this.trees.forEach((tree, i) => {
+      if (this.sizes[i] < WARMED_BYTES_A_ROW * this.count) this.kernels.warm(tree, this.sizes[i]);
+      this.vote(tree, this.all, this.count);
+    });
   }
 
   /** One tree's votes on the rows that it may judge. The block is from row `start`. */

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from contextlib import nullcontext
 
 import pandas as pd
 from joblib import parallel_backend
@@ -13,11 +14,11 @@ def read(path):
     return pd.read_csv(path) if path.endswith(".csv") else pd.read_parquet(path)
 
 
-def detect(path, out):
-    """File in, file out. Scoring uses every core only under a threading backend, so it gets one."""
+def detect(path, out, backend):
+    """File in, file out. Whatever n_jobs says, scoring uses every core only under the threading backend."""
     table = read(path)
     forest = IsolationForest(n_jobs=-1, random_state=0).fit(table)
-    with parallel_backend("threading", n_jobs=-1):
+    with parallel_backend("threading", n_jobs=-1) if backend == "threading" else nullcontext():
         table["anomaly_score"] = -forest.score_samples(table)
     table["is_anomaly"] = table["anomaly_score"] > 0.5
     table.to_parquet(out)

@@ -1,3 +1,3 @@
 export { growTree, setRules, setTable } from './grow';
 export { products, svmEpoch } from './linear';
-export { voteTree } from './vote';
+export { voteTree, warm } from './vote';

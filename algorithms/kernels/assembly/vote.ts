@@ -57,3 +57,10 @@ export function voteTree(
     }
   }
 }
+
+/** Reads a byte of every cache line in order, which memory serves far faster than the same lines at random. */
+export function warm(start: usize, bytes: usize): u32 {
+  let total: u32 = 0;
+  for (let at = start; at < start + bytes; at += 64) total += load<u8>(at);
+  return total;
+}
