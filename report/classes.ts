@@ -95,11 +95,7 @@ function reductionSection({ reduction }: ClassFacts): Content {
     counted(own.extracted),
     own.brier.toFixed(4),
   ]);
-  const note =
-    `${method}: ${reason}. Of ${counted(features)} features, a tree gets ${counted(selected)} as they are, and ${counted(extracted)} extracted.`.replace(
-      '..',
-      '.',
-    );
+  const note = `The choice was “${method}”, because ${reason}. Of ${counted(features)} features, a tree gets ${counted(selected)} as they are, and ${counted(extracted)} extracted.`;
   return section(
     'Reduction',
     note,

@@ -34,7 +34,7 @@ export function renderReport(source: string, facts: RunFacts & ClassFacts & Stre
   const counts: [string, string][] =
     classes && !label?.positive.length
       ? []
-      : [[classes ? `predicted ${clip(label?.positive[0] ?? '', 24)}` : 'flagged', counted(flagged) + share]];
+      : [[(classes ? `predicted ${clip(label?.positive[0] ?? '', 24)}` : 'flagged') + share, counted(flagged)]];
   const honest = pipeline === 'train' ? ' Each row was judged only by trees that never saw it.' : '';
   return page(
     `${classes ? `Predictions of ${clip(label?.column ?? '')}` : 'Anomalies'} in ${clip(source)}`,
@@ -49,7 +49,7 @@ export function renderReport(source: string, facts: RunFacts & ClassFacts & Stre
     classes
       ? classSections(facts)
       : rows > 0 && anomalySections(pictures, settings.top === undefined ? facts.threshold : undefined),
-    topSection(pictures.top, settings.id, files > 1),
+    (!classes || Boolean(settings.id)) && topSection(pictures.top, settings.id, files > 1),
     driftSection(facts),
     columnSection(facts),
     timeSection(facts),

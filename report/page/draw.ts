@@ -17,10 +17,16 @@ function axisFor(label: string, ordinary: number[], all: number[]): Plot.ScaleOp
   const first = Math.floor(Math.log10(usual)) - 1;
   const step = Math.ceil((Math.log10(Math.max(most, -least)) - first) / 6);
   const powers = Array.from({ length: 8 }, (_, i) => Number(`1e${first + 1 + i * step}`));
-  const ticks = [...powers.map((power) => -power), 0, ...powers].filter(
-    (tick) => tick >= Math.min(0, least) && tick <= most,
-  );
-  return { label, grid: true, type: 'symlog', constant: usual / 10, ticks, tickFormat: '~g' };
+  const ticks = [...powers.map((power) => -power), 0, ...powers].filter((tick) => tick >= least && tick <= most);
+  return {
+    label,
+    grid: true,
+    type: 'symlog',
+    constant: usual / 10,
+    ticks,
+    tickFormat: (tick: number) =>
+      Math.abs(tick) < 1e4 ? String(tick) : tick.toLocaleString('en', { notation: 'compact' }),
+  };
 }
 
 const DRAWERS: { [K in Chart['kind']]: Drawer<K> } = {
