@@ -1,7 +1,7 @@
 import type { Stage } from './run';
 import { ANOMALY_COLUMNS } from './stages/anomalies';
 import { modelScorer } from './stages/apply';
-import { labelSource } from './stages/columns';
+import { labelSource, refuseSparse } from './stages/columns';
 import { encodeSample, isolationStages } from './stages/isolation';
 import { listStage, readStage } from './stages/plan';
 import { resultStages } from './stages/publish';
@@ -14,6 +14,7 @@ export const detectStages: Stage[] = [
     labelSource(table, settings.label);
     checkOutput(table, settings, ANOMALY_COLUMNS);
     requireRows(table);
+    refuseSparse(table, settings);
   }),
   ...sampleStages(encodeSample),
   ...isolationStages,

@@ -38,7 +38,7 @@ export async function convertText(
     await db.unoptimized(() => typist.write(out));
     return { names: rows.names, empty: typist.empty, warnings: [...warnings, ...typist.warnings] };
   };
-  if (isJson(head.text)) return withJsonRows(db, file, scratch, options.encoding, write);
+  if (isJson(file.name, head.text)) return withJsonRows(db, file, scratch, options.encoding, write);
   const dialect = detectDialect(file.name, head, options);
   const { names, delimiter, rows, spaced } = dialect;
   const writeFrom = (from: string): Promise<Converted> =>

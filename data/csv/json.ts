@@ -12,8 +12,8 @@ import type { TextRows } from './typing';
 
 const HEAD_ROWS = 1000;
 
-export function isJson(head: string): boolean {
-  return /^\s*(\[\s*)?\{\s*["}]/.test(head);
+export function isJson(name: string, head: string): boolean {
+  return /\.(jsonl?|ndjson)(\.gz)?$/i.test(name) || /^\s*(\[\s*)?\{\s*["}]/.test(head);
 }
 
 /** How deep a type's brackets go. A list's are at its end, one pair for each level. */
@@ -81,7 +81,7 @@ export async function withJsonRows<T>(
   async function* copy(): AsyncGenerator<string> {
     for await (const text of readText(file, encoding)) {
       start ||= text.trimStart().slice(0, 1);
-      yield text;
+      yield text.replace(/\r(?!\n)/g, '\n');
     }
   }
   await pipeline(copy, createWriteStream(path));
@@ -91,7 +91,7 @@ export async function withJsonRows<T>(
     if (!(error instanceof QueryError) || error.isOurs) throw error;
     if (error.message.includes('recursion depth')) throw tooDeep(file.name);
     throw new InputError(
-      `${file.name} is not valid JSON Lines: ${causeOf(error).replace(/\. Try .*/, '')}. Each line must be one object, of up to ${LIMITS.lineBytes >> 20} MB.`,
+      `${file.name} is not valid JSON Lines: ${causeOf(error).replace(/ in file the file,|\. Try .*/g, '')}. Each line must be one object, of up to ${LIMITS.lineBytes >> 20} MB.`,
     );
   }
 }

@@ -96,7 +96,7 @@ function asCategory({ name, cells, stated }: Observed, counts: Map<string, numbe
   const seen = cells.numbers.length;
   return {
     role: 'feature',
-    reason: `a category, with ${counted(counts.size)} values in ${counted(seen)} rows`,
+    reason: `a category, with ${counted(counts.size)} values in ${counted(seen)} sampled rows`,
     input: { name, kind: 'category', values },
   };
 }

@@ -3,8 +3,9 @@ import { DOUBLE } from '@duckdb/node-api';
 import { reportClasses } from '../../algorithms/metrics/classes';
 import type { Output } from '../../data/duckdb/chunk';
 import { literal } from '../../data/duckdb/sql';
+import { foldText } from '../../data/encoding/batch';
 import { countUnseen, FieldReader } from '../../data/encoding/fields';
-import { counted, quoted } from '../../data/errors';
+import { counted, quoted, quotedList } from '../../data/errors';
 import type { Rows } from '../../data/model/anomalies';
 import { decide, decisionOf, type ModelHead } from '../../data/model/classes';
 import { distinctNames } from '../../data/tables/schema';
@@ -92,13 +93,22 @@ export function classJudge(
   };
 }
 
+/** Classes that differ only in case, in the width of their letters, or by a closing mark. */
+function findTwins(classes: readonly string[]): string[][] {
+  const keys = classes.map((name) => foldText(name).replace(/[.,;!]+$/, ''));
+  const groups = [...new Set(keys)].map((key) => classes.filter((_, c) => keys[c] === key));
+  return groups.filter((group) => group.length > 1).slice(0, 5);
+}
+
 export function classFindings(model: ModelHead, settings: Settings, tally: Tally, label?: Source): Partial<Findings> {
   const { positive, threshold } = decisionOf(model, settings);
   const counts = tally.classes;
   const report = counts?.confusion.some(Boolean) ? reportClasses(counts, positive) : undefined;
   const columns = probabilityNames(model.classes).map((name) => settings.resultPrefix + name);
   const column = label?.name ?? model.label;
-  const warnings: string[] = [];
+  const warnings = findTwins(model.classes).map(
+    (twins) => `The classes ${quotedList(twins)} look like spellings of one, but count as different.`,
+  );
   if (report?.unknown)
     warnings.push(
       `${counted(report.unknown)} rows have a class in ${quoted(column)} that the model never saw. They count as wrong.`,

@@ -27,6 +27,15 @@ export function labelSource(table: Table, label: string | undefined): Source | u
   );
 }
 
+/** For the pipelines that would otherwise find nothing in an svmlight file but its label. */
+export function refuseSparse({ columns }: Table, { ignore }: Settings): void {
+  const sparse = columns.find(({ name, type }) => isSparse(type) && !isNamed(ignore, name));
+  if (sparse)
+    throw new InputError(
+      `Column ${quoted(sparse.name)} holds sparse features, which only train can use. Give each feature a column of its own.`,
+    );
+}
+
 /** The verdict that needs no look at the values, if there is one. */
 function statedVerdict(table: Table, source: Source, settings: Settings, label?: Source): Verdict | undefined {
   const column = table.columns[source.column];
