@@ -15,7 +15,6 @@ export interface Format {
   /** The columns, if the format names them beforehand. */
   names?: string[];
   hasHeader: boolean;
-  decimal?: '.' | ',';
   /** Undefined for a line that holds nothing. A bad line throws an InputError. */
   read(text: string): Line | undefined;
 }
@@ -92,6 +91,5 @@ export function csvFormat(first: string, options: TableOptions, keeps: Keeps): F
     const valueAt = (i: number): string => (JSON_NUMBER.test(cells[i]) ? cells[i] : JSON.stringify(cells[i] || null));
     return { row, kept: heads.map(([column], i) => prefixes[i] + valueAt(column)).join() };
   };
-  // Where the separator is no comma, a comma within a number can only be its decimal mark.
-  return { names: keys, hasHeader, decimal: delimiter === ',' ? '.' : ',', read };
+  return { names: keys, hasHeader, read };
 }

@@ -4,7 +4,7 @@ import { addAbortSignal, type Readable, type Writable } from 'node:stream';
 import { InputError, isInputError, quoted, quotedList } from '../data/errors';
 import { LIMITS } from '../data/limits';
 import { SOURCE_COLUMNS } from '../data/results/columns';
-import type { StreamDetector, StreamOptions, StreamResult } from '../data/stream/detector';
+import type { StreamDetector, StreamResult } from '../data/stream/detector';
 import { isNamed, statedTypes } from '../data/tables/options';
 import { requireColumn } from '../data/tables/schema';
 import type { StreamRunSettings } from '../pipelines/options/stream';
@@ -39,7 +39,6 @@ function keepsOf({ keep = ['all'], id, drop }: StreamRunSettings): Keeps {
 }
 
 export class Pipe {
-  detector: StreamDetector;
   lines = 0;
   skipped = 0;
   private rows = 0;
@@ -52,10 +51,9 @@ export class Pipe {
   /** `report` is told of each bad line. */
   constructor(
     private readonly settings: StreamRunSettings,
-    private readonly open: (options: StreamOptions) => StreamDetector,
+    readonly detector: StreamDetector,
     private readonly report: (message: string) => void,
   ) {
-    this.detector = open(settings);
     this.keeps = keepsOf(settings);
     this.names = [...SOURCE_COLUMNS, ...Object.keys(ANOMALY_COLUMNS.types)].map((name) => settings.resultPrefix + name);
     this.heads = this.names.map((name) => `${JSON.stringify(name)}:`);
@@ -121,7 +119,6 @@ export class Pipe {
     if (/^\s*[{[]/.test(first)) return jsonFormat(keeps);
     const format = csvFormat(first, settings, keeps);
     this.checkColumns(format.names as string[]);
-    if (!settings.decimal && format.decimal === ',') this.detector = this.open({ ...settings, decimal: ',' });
     return format;
   }
 

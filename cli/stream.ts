@@ -64,7 +64,7 @@ async function streamPipe({
   const state = settings.state && (await stateLocation(settings.state));
   const saved = state ? await readStateFile(state) : undefined;
   const report = (message: string): void => console.error(`shardwood: ${printable(message)}`);
-  const pipe = new Pipe(settings, (options) => new StreamDetector(options, saved, state), report);
+  const pipe = new Pipe(settings, new StreamDetector(settings, saved, state), report);
   await untilSignal(async (signal) => {
     await pipe.run(process.stdin, process.stdout, signal);
     if (state) await (await storeOf(state)).put(state, pipe.detector.save());

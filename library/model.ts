@@ -119,7 +119,11 @@ function resultsOf(model: Model): Results {
 export function loadModel(source: string | Uint8Array): LoadedModel {
   const bytes = typeof source === 'string' ? readFileSync(source) : source;
   const model = readModel(bytes, typeof source === 'string' ? source : 'The model');
-  const [fields, values, results] = [new FieldReader(model.columns), new ValueReader(), resultsOf(model)];
+  const [fields, values, results] = [
+    new FieldReader(model.columns),
+    new ValueReader({ decimal: '.' }),
+    resultsOf(model),
+  ];
   const scoreBatch = (rows: readonly object[]): RowResult[] => {
     const batch = readBatch(model.columns, values, rows);
     return results(batch, fields.read(batch), rows.length);

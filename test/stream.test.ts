@@ -177,3 +177,27 @@ test('a pipe reads decimal commas, stated dates and dotted times as a file does'
   const piped = answers(cli(['stream', '-', '--date-order', 'dmy'], { input }));
   expect(piped.map(resultOf)).toEqual((await rowsOf(out)).map(resultOf));
 });
+
+const spelled = (locale, options) => (x) => x.toLocaleString(locale, options);
+test.each([
+  ['dollars', ',', spelled('en-US', { style: 'currency', currency: 'USD', currencySign: 'accounting' })],
+  ['euros', ';', spelled('de-DE', { style: 'currency', currency: 'EUR' })],
+  ['grouped by commas', '\t', spelled('en-US', { maximumFractionDigits: 1 })],
+  ['grouped by points', '\t', spelled('de-DE', { maximumFractionDigits: 1 })],
+  ['percentages', ',', (x) => `${(x / 50).toFixed(1)}%`],
+])('a pipe reads %s as a file does', async (_name, separator, spell) => {
+  const lines = mixed.slice(0, 400).map(({ x0, city }) => `"${spell(2000 * x0)}"${separator}${city}\n`);
+  const input = `amount${separator}city\n${lines.join('')}`;
+  const { out } = await run('stream', file('t.csv', input));
+  const piped = answers(cli(['stream', '-'], { input }));
+  expect(piped.map(resultOf)).toEqual((await rowsOf(out)).map(resultOf));
+});
+
+test('a comma that could mark decimals or thousands is refused until a value settles it', () => {
+  const detector = new StreamDetector();
+  detector.pushBatch(Array.from({ length: 40 }, (_, i) => ({ amount: `${i}` })));
+  expect(() => detector.push({ amount: '1,200' })).toThrow(/could mark decimals or thousands/);
+  detector.push({ amount: '12,5' });
+  detector.push({ amount: '1,200' });
+  expect(detector.rows).toBe(42);
+});

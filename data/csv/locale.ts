@@ -4,7 +4,7 @@ import type { TableOptions } from '../tables/options';
 import { type Locale, numericDays } from './values';
 
 /** Grouped by thousands, or with three decimals? */
-const EITHER_NUMBER = /^\D*[1-9]\d{0,2}[.,]\d{3}\D*$/;
+export const EITHER_NUMBER = /^\D*[1-9]\d{0,2}[.,]\d{3}\D*$/;
 const COMMA_DECIMAL = /^[-+−($€£]*[\d. ]*\d,\d+(e[-+]?\d+)?[ %€$£)]*$|^-?[1-9]\d{0,2}(\.\d{3}){2,}$/i;
 const POINT_DECIMAL = /^[-+−($€£]*[\d, ]*\.\d+(e[-+]?\d+)?[ %€$£)]*$|^-?[1-9]\d{0,2}(,\d{3}){2,}$/i;
 
@@ -15,6 +15,12 @@ export interface Evidence {
   name: string;
   /** Trimmed, and none missing. */
   values: string[];
+}
+
+export function unclearMark(place: string, example: string): InputError {
+  return new InputError(
+    `${place}, the comma of ${quoted(example)} could mark decimals or thousands. Say which mark is the decimal one: --decimal , or --decimal .`,
+  );
 }
 
 function decimalMark(file: string, columns: Evidence[], delimiter: string): '.' | ',' {
@@ -29,9 +35,7 @@ function decimalMark(file: string, columns: Evidence[], delimiter: string): '.' 
   );
   if (!unclear || delimiter === ',') return '.';
   const example = unclear.values.find((value) => value.includes(',')) as string;
-  throw new InputError(
-    `${file}: in column ${quoted(unclear.name)}, the comma of ${quoted(example)} could mark decimals or thousands. Say which mark is the decimal one: --decimal , or --decimal .`,
-  );
+  throw unclearMark(`${file}: in column ${quoted(unclear.name)}`, example);
 }
 
 /** Whether a column holds dates that read both ways. Dotted ones are day first wherever they are used. */

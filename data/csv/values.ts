@@ -67,6 +67,11 @@ function plainNumbers(): Spelling[] {
   ];
 }
 
+const SYMBOL = /[$€£¥₹%]/;
+const NEGATIVE = '^[^0-9]*[-−(]|-$';
+/** What a formatted number has besides its digits, decimal mark and exponent. */
+const dressing = (decimal: string): string => `^[-+]|[^0-9eE${decimal}+-]|-$|^[^0-9${decimal}]+`;
+
 /** Numbers as spreadsheets format them: grouped digits, a currency, unit or percent sign, brackets for a negative. */
 function formattedNumbers(decimal: '.' | ',', symbol: string): Spelling[] {
   const gap = '[ \u00a0\u202f]';
@@ -77,7 +82,7 @@ function formattedNumbers(decimal: '.' | ',', symbol: string): Spelling[] {
   const around = (digits: string): string =>
     String.raw`(?:[-+−]?${before}|${before}[-−])${digits}${after}|\(${before}${digits}${after}\)|${digits}-`;
   const digitsOf = (v: string): string =>
-    `if(regexp_matches(${v}, '^[^0-9]*[-−(]|-$'), '-', '') || replace(regexp_replace(replace(${v}, ${literal(symbol)}, ''), '^[-+]|[^0-9eE${decimal}+-]|-$|^[^0-9${decimal}]+', '', 'g'), ',', '.')`;
+    `if(regexp_matches(${v}, '${NEGATIVE}'), '-', '') || replace(regexp_replace(replace(${v}, ${literal(symbol)}, ''), '${dressing(decimal)}', '', 'g'), ',', '.')`;
   const real = around(String.raw`(?:${whole}(?:[${decimal}]\d+)?|[${decimal}]\d+)${symbol ? '' : EXPONENT}`);
   const scaled = (v: string): string =>
     symbol === '%' ? `${digitsOf(v)} || if(contains(${v}, '%'), 'e-2', '')` : digitsOf(v);
@@ -85,6 +90,22 @@ function formattedNumbers(decimal: '.' | ',', symbol: string): Spelling[] {
   return symbol === '%'
     ? [reals]
     : [spelling('BIGINT', 'a number', around(whole), (v) => `TRY_CAST(${digitsOf(v)} AS BIGINT)`), reals];
+}
+
+const formats = new Map<string, { pattern: RegExp; extra: RegExp }>();
+const IS_NEGATIVE = new RegExp(NEGATIVE);
+
+/** What `formattedNumbers`' SQL gives for one value, under its own currency or percent sign. */
+export function formattedValue(text: string, decimal: '.' | ','): number | undefined {
+  const symbol = SYMBOL.exec(text)?.[0] ?? '';
+  const format = formats.get(decimal + symbol) ?? {
+    pattern: (formattedNumbers(decimal, symbol).at(-1) as Spelling).pattern,
+    extra: new RegExp(dressing(decimal), 'g'),
+  };
+  formats.set(decimal + symbol, format);
+  if (!format.pattern.test(text)) return undefined;
+  const digits = text.replaceAll(symbol, '').replace(format.extra, '').replace(',', '.');
+  return Number(`${IS_NEGATIVE.test(text) ? '-' : ''}${digits}${symbol === '%' ? 'e-2' : ''}`);
 }
 
 const CLOCK = String.raw`\d{1,2}:\d\d(?::\d\d(?:\.\d{1,6})?)?`;
@@ -159,7 +180,7 @@ export function bestSpelling(values: readonly string[], locale: Locale): { spell
     unit && !/^[ap]m$/i.test(unit) && values.slice(0, 50).every((value) => value.endsWith(` ${unit}`))
       ? unit
       : undefined;
-  const symbol = sharedUnit ?? values.map((value) => /[$€£¥₹%]/.exec(value)?.[0]).find(Boolean);
+  const symbol = sharedUnit ?? values.map((value) => SYMBOL.exec(value)?.[0]).find(Boolean);
   const spellings = spellingsFor(locale, symbol);
   const fitsAll = spellings.find(({ pattern }) => values.every((value) => pattern.test(value)));
   if (fitsAll) return { spelling: fitsAll, share: 1 };

@@ -1,4 +1,6 @@
 /** Plain JavaScript objects as cells. A string is read as it would be in a text file. */
+import { unclearMark } from '../csv/locale';
+import { NumberReader } from '../csv/numbers';
 import { MISSING_TEXT, MISSING_WORDS, spellingsFor } from '../csv/values';
 import { InputError, quoted } from '../errors';
 import type { StatedType, TableOptions } from '../tables/options';
@@ -20,8 +22,6 @@ export type Spellings = Pick<TableOptions, 'decimal' | 'missing' | 'dateOrder'>;
 const CLOCK = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?$/;
 const DOTTED_CLOCK = /^([01]\d|2[0-3])\.([0-5]\d)\.([0-5]\d)$/;
 const YEAR_LAST = /^(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b/;
-const DECIMAL = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i;
-const INFINITE = /^[-+]?inf(?:inity)?$/i;
 const EXPECTED: Partial<Record<Kind, string>> = {
   boolean: 'true or false',
   text: 'text',
@@ -51,11 +51,13 @@ function keyOf(text: string): number {
 
 /** Reads single values. Each reading gives NaN or null for a missing value, and undefined for one that does not fit. */
 export class ValueReader {
+  private readonly numbers: NumberReader;
   private readonly missingWords: Set<string>;
   private readonly missingTexts: Set<string>;
 
   constructor(private readonly spellings: Spellings = {}) {
     const { missing = [] } = spellings;
+    this.numbers = new NumberReader(spellings.decimal);
     this.missingWords = new Set([...MISSING_WORDS, ...missing.map((word) => word.toLowerCase())]);
     this.missingTexts = new Set(['', ...MISSING_TEXT, ...missing]);
   }
@@ -89,6 +91,10 @@ export class ValueReader {
     return kind !== 'clock' && (typeof value === 'number' || typeof value === 'bigint') ? Number(value) : undefined;
   }
 
+  isUnclear(value: unknown): boolean {
+    return typeof value === 'string' && this.numbers.isUnclear(value.trim());
+  }
+
   private parse(text: string, kind: Kind): number {
     if (kind === 'instant') return parseTime(this.yearFirst(text));
     if (kind === 'boolean') return /^true$/i.test(text) ? 1 : /^false$/i.test(text) ? 0 : Number.NaN;
@@ -96,9 +102,7 @@ export class ValueReader {
       const [, hours, minutes, seconds = 0] = CLOCK.exec(text) ?? DOTTED_CLOCK.exec(text) ?? [];
       return 3600 * Number(hours) + 60 * Number(minutes) + Number(seconds);
     }
-    const plain = this.withPoint(text);
-    if (DECIMAL.test(plain)) return Number(plain);
-    return INFINITE.test(text) ? (text[0] === '-' ? -1 : 1) * Number.POSITIVE_INFINITY : Number.NaN;
+    return this.numbers.read(text);
   }
 
   /** A few rows cannot prove the order of day and month, so it must be stated. */
@@ -111,10 +115,6 @@ export class ValueReader {
     });
   }
 
-  private withPoint(text: string): string {
-    return this.spellings.decimal === ',' ? text.replace(',', '.') : text;
-  }
-
   private kindOf(value: unknown): Kind {
     if (typeof value === 'boolean') return 'boolean';
     if (typeof value === 'bigint' || (typeof value === 'number' && !Number.isNaN(value))) return 'real';
@@ -122,7 +122,11 @@ export class ValueReader {
     if (typeof value !== 'string' || this.missingWords.has(value.trim().toLowerCase())) return 'other';
     const text = value.trim();
     const numbers = spellingsFor({ decimal: '.', dateOrder: 'dmy' }).slice(0, 2);
-    if (numbers.some(({ pattern }) => pattern.test(this.withPoint(text)))) return 'real';
+    // Bare digits can be a code or a telephone number, which the file's patterns tell apart.
+    const fits = /^[-+]?\d+$/.test(text)
+      ? numbers.some(({ pattern }) => pattern.test(text))
+      : !Number.isNaN(this.numbers.read(text)) || this.isUnclear(text);
+    if (fits) return 'real';
     return (['boolean', 'instant', 'clock'] as const).find((kind) => !Number.isNaN(this.parse(text, kind))) ?? 'text';
   }
 }
@@ -190,6 +194,8 @@ export class ObjectReader {
     this.numbers[column][this.count] = number ?? Number.NaN;
     if (number !== undefined || lenient) return;
     const shown = typeof value === 'object' ? 'a list or an object' : quoted(String(value));
+    if (!EXPECTED[kind] && this.values.isUnclear(value))
+      throw unclearMark(`In column ${quoted(name)}`, value as string);
     throw new InputError(
       `Column ${quoted(name)} has ${shown}, which is not ${EXPECTED[kind] ?? 'a number'}. Fix the value, or leave the column out with --ignore.`,
     );
