@@ -201,3 +201,22 @@ test('a comma that could mark decimals or thousands is refused until a value set
   detector.push({ amount: '1,200' });
   expect(detector.rows).toBe(42);
 });
+
+test('a pipe reads American dates and twelve-hour clocks as a file does', async () => {
+  const lines = mixed.slice(0, 400).map(({ x0 }, i) => {
+    const when = new Date(Date.UTC(2004, 2, 13, i, 5)).toLocaleString('en-US', { timeZone: 'UTC' });
+    return `"${when.replace('\u202f', ' ')}",${x0}\n`;
+  });
+  const input = `when,x\n${lines.join('')}`;
+  const { out } = await run('stream', file('t.csv', input));
+  expect(answers(cli(['stream', '-'], { input })).map(resultOf)).toEqual((await rowsOf(out)).map(resultOf));
+});
+
+test('a date that reads both ways is refused until a value settles it', () => {
+  const detector = new StreamDetector();
+  detector.pushBatch(Array.from({ length: 40 }, (_, x) => ({ x, day: '10/03/2004' })));
+  expect(() => detector.push({ x: 1, day: '11/03/2004' })).toThrow(/day first or month first/);
+  detector.push({ x: 1, day: '13/03/2004' });
+  detector.push({ x: 1, day: '01/04/2004' });
+  expect(() => detector.push({ x: 1, day: '04/13/2004' })).toThrow(/not a date/);
+});

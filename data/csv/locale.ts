@@ -23,6 +23,12 @@ export function unclearMark(place: string, example: string): InputError {
   );
 }
 
+export function unclearOrder(place: string, example: string): InputError {
+  return new InputError(
+    `${place}, dates such as ${quoted(example)} could be day first or month first. Say which: --date-order dmy or --date-order mdy.`,
+  );
+}
+
 function decimalMark(file: string, columns: Evidence[], delimiter: string): '.' | ',' {
   const votes = (pattern: RegExp): number =>
     columns.filter(({ values }) => values.some((value) => pattern.test(value) && !EITHER_NUMBER.test(value))).length;
@@ -61,10 +67,6 @@ export function provenDateOrder(columns: Evidence[]): Locale['dateOrder'] | unde
 export function localeOf(file: string, columns: Evidence[], delimiter: string, options: TableOptions): Locale {
   const dateOrder = options.dateOrder ?? provenDateOrder(columns);
   const unclear = dateOrder ? undefined : columns.find(hasUnclearDates);
-  if (unclear) {
-    throw new InputError(
-      `${file}: in column ${quoted(unclear.name)}, dates such as ${quoted(unclear.values[0])} could be day first or month first. Say which: --date-order dmy or --date-order mdy.`,
-    );
-  }
+  if (unclear) throw unclearOrder(`${file}: in column ${quoted(unclear.name)}`, unclear.values[0]);
   return { decimal: options.decimal ?? decimalMark(file, columns, delimiter), dateOrder: dateOrder ?? 'dmy' };
 }

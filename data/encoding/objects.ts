@@ -1,5 +1,5 @@
 /** Plain JavaScript objects as cells. A string is read as it would be in a text file. */
-import { unclearMark } from '../csv/locale';
+import { DAY_FIRST, hasUnclearDates, provenDateOrder, unclearMark, unclearOrder } from '../csv/locale';
 import { NumberReader } from '../csv/numbers';
 import { MISSING_TEXT, MISSING_WORDS, spellingsFor } from '../csv/values';
 import { InputError, quoted } from '../errors';
@@ -22,6 +22,7 @@ export type Spellings = Pick<TableOptions, 'decimal' | 'missing' | 'dateOrder'>;
 const CLOCK = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?$/;
 const DOTTED_CLOCK = /^([01]\d|2[0-3])\.([0-5]\d)\.([0-5]\d)$/;
 const YEAR_LAST = /^(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b/;
+const LOOSE_CLOCK = /,? +(\d\d?)(:\d\d(?::[\d.]+)?) ?([ap]m)?$/i;
 const EXPECTED: Partial<Record<Kind, string>> = {
   boolean: 'true or false',
   text: 'text',
@@ -49,13 +50,24 @@ function keyOf(text: string): number {
   return (high >>> 11) * 0x100000000 + ((low ^ (low >>> 16)) >>> 0);
 }
 
+function in24Hours(_: string, hour: string, rest: string, half?: string): string {
+  const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : hour;
+  return ` ${String(hours).padStart(2, '0')}${rest}`;
+}
+
 /** Reads single values. Each reading gives NaN or null for a missing value, and undefined for one that does not fit. */
 export class ValueReader {
   private readonly numbers: NumberReader;
   private readonly missingWords: Set<string>;
   private readonly missingTexts: Set<string>;
+  private dateOrder: Spellings['dateOrder'];
 
-  constructor(private readonly spellings: Spellings = {}) {
+  /** A reader that `learns` takes the order of day and month from the first date that proves it. */
+  constructor(
+    spellings: Spellings,
+    private readonly learns = false,
+  ) {
+    this.dateOrder = spellings.dateOrder;
     const { missing = [] } = spellings;
     this.numbers = new NumberReader(spellings.decimal);
     this.missingWords = new Set([...MISSING_WORDS, ...missing.map((word) => word.toLowerCase())]);
@@ -91,12 +103,16 @@ export class ValueReader {
     return kind !== 'clock' && (typeof value === 'number' || typeof value === 'bigint') ? Number(value) : undefined;
   }
 
-  isUnclear(value: unknown): boolean {
-    return typeof value === 'string' && this.numbers.isUnclear(value.trim());
+  /** The error for a text that reads two ways as a value of this kind, if it does. */
+  unclear(text: string, kind: Kind, place = ''): InputError | undefined {
+    if (kind === 'real' || kind === 'integer')
+      return this.numbers.isUnclear(text) ? unclearMark(place, text) : undefined;
+    const open = kind === 'instant' && this.learns && !this.dateOrder && YEAR_LAST.test(text);
+    return open && hasUnclearDates({ name: '', values: [text] }) ? unclearOrder(place, text) : undefined;
   }
 
   private parse(text: string, kind: Kind): number {
-    if (kind === 'instant') return parseTime(this.yearFirst(text));
+    if (kind === 'instant') return parseTime(this.yearFirst(text).replace(LOOSE_CLOCK, in24Hours));
     if (kind === 'boolean') return /^true$/i.test(text) ? 1 : /^false$/i.test(text) ? 0 : Number.NaN;
     if (kind === 'clock') {
       const [, hours, minutes, seconds = 0] = CLOCK.exec(text) ?? DOTTED_CLOCK.exec(text) ?? [];
@@ -105,9 +121,11 @@ export class ValueReader {
     return this.numbers.read(text);
   }
 
-  /** A few rows cannot prove the order of day and month, so it must be stated. */
   private yearFirst(text: string): string {
-    const { dateOrder } = this.spellings;
+    if (this.learns && !this.dateOrder && YEAR_LAST.test(text))
+      this.dateOrder =
+        /^\d+\./.test(text) && DAY_FIRST.pattern.test(text) ? 'dmy' : provenDateOrder([{ name: '', values: [text] }]);
+    const { dateOrder } = this;
     if (!dateOrder) return text;
     return text.replace(YEAR_LAST, (_, first, second, year) => {
       const [day, month] = dateOrder === 'dmy' ? [first, second] : [second, first];
@@ -125,8 +143,9 @@ export class ValueReader {
     // Bare digits can be a code or a telephone number, which the file's patterns tell apart.
     const fits = /^[-+]?\d+$/.test(text)
       ? numbers.some(({ pattern }) => pattern.test(text))
-      : !Number.isNaN(this.numbers.read(text)) || this.isUnclear(text);
+      : !Number.isNaN(this.numbers.read(text)) || this.numbers.isUnclear(text);
     if (fits) return 'real';
+    if (this.unclear(text, 'instant')) return 'instant';
     return (['boolean', 'instant', 'clock'] as const).find((kind) => !Number.isNaN(this.parse(text, kind))) ?? 'text';
   }
 }
@@ -194,8 +213,8 @@ export class ObjectReader {
     this.numbers[column][this.count] = number ?? Number.NaN;
     if (number !== undefined || lenient) return;
     const shown = typeof value === 'object' ? 'a list or an object' : quoted(String(value));
-    if (!EXPECTED[kind] && this.values.isUnclear(value))
-      throw unclearMark(`In column ${quoted(name)}`, value as string);
+    const unclear = typeof value === 'string' && this.values.unclear(value.trim(), kind, `In column ${quoted(name)}`);
+    if (unclear) throw unclear;
     throw new InputError(
       `Column ${quoted(name)} has ${shown}, which is not ${EXPECTED[kind] ?? 'a number'}. Fix the value, or leave the column out with --ignore.`,
     );

@@ -51,7 +51,7 @@ export class StreamDetector {
     const { ignore = [], id = [], drop = [], label } = options;
     const saved = state && readState(state, name);
     this.settings = settleSettings(options, saved?.settings);
-    this.values = new ValueReader(options);
+    this.values = new ValueReader(options, true);
     this.excluded = [...ignore, ...id, ...drop, ...(label === undefined ? [] : [label])];
     this.lastFile = saved?.lastFile;
     if (!saved || rowsLearned(saved.kept) === 0) return;
