@@ -46,9 +46,10 @@ function statusRow({
   rows,
   flagged,
 }: RunStatus): string[] {
+  const outcome = flagged ? `${flagged} of ${rows} flagged` : `${rows} rows`;
   const state = progress
     ? `${progress.stage} ${progress.done}/${progress.total}`
-    : (error ?? (rows === undefined ? '' : `${flagged} of ${rows} flagged`));
+    : (error ?? (rows === undefined ? '' : outcome));
   return [
     started.slice(0, 19).replace('T', ' '),
     status,

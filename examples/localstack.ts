@@ -41,7 +41,9 @@ async function start(): Promise<void> {
   const { BucketName } = deploy(server, { jobs: JOBS, maxConcurrency: 4 });
   mkdirSync('shardwood-demo', { recursive: true });
   writeFileSync('shardwood-demo/transactions.csv', toCsv(transactions(100_000)));
-  for (const job of Object.keys(JOBS)) shardwood(`submit ${job} shardwood-demo/transactions.csv`);
+  writeFileSync('shardwood-demo/new.csv', toCsv(transactions(50_000, { seed: 1 })));
+  for (const job of ['payments', 'categories']) shardwood(`submit ${job} shardwood-demo/transactions.csv`);
+  shardwood('submit sort shardwood-demo/new.csv');
   shardwood('status');
   const exports = Object.entries(clientVariables(server.port)).map(([name, value]) => `${name}=${value}`);
   console.log(
