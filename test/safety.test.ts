@@ -45,11 +45,28 @@ describe('a run that is stopped', () => {
     expect(await scoresOf(out)).toEqual(expected[summaryOf(out).settings.seed]);
   }
 
+  /** A kill during the swap is mended by the next run, even one that may not overwrite. */
+  async function expectWholeAfterKill() {
+    if (!existsSync(`${out}/_SUCCESS`))
+      expect(cli(['detect', payments, '--out', out]).stderr).toMatch(/already holds a result/);
+    await expectWholeResult();
+  }
+
+  test.each([0, 2, 6, 7, 11])('by a kill after %d moves of the swap loses nothing', async (moves) => {
+    const hook = `const fs = require('fs'), rename = fs.renameSync; let left = ${moves};
+      fs.renameSync = (...paths) => (left-- ? rename(...paths) : process.kill(process.pid, 'SIGKILL'));`;
+    const seed = 1 - summaryOf(out).settings.seed;
+    const { signal } = spawnSync(process.execPath, ['--require', file('hook.cjs', hook), CLI, ...argsFor(out, seed)]);
+    expect([signal, existsSync(`${out}/_SUCCESS`)]).toEqual(['SIGKILL', moves === 0]);
+    await expectWholeAfterKill();
+    expect(summaryOf(out).settings.seed).toBe(moves ? seed : 1 - seed);
+  });
+
   test('by a kill at any moment leaves a whole result, and the next run clears up', async () => {
     const random = new Random(0, 'kills');
     for (const _ of range(6)) {
       await interrupt(out, 1 - summaryOf(out).settings.seed, 'SIGKILL', 1.1 * milliseconds * random.unit());
-      await expectWholeResult();
+      await expectWholeAfterKill();
     }
     expect(cli(argsFor(out, 0)).status).toBe(0);
     expect(readdirSync(out).filter((name) => name.startsWith('.'))).toEqual([]);

@@ -10,7 +10,7 @@ import { isRemote, storeOf } from '../../data/store/store';
 import { absolute } from '../../data/tables/inputs';
 import { errorReport } from '../summary';
 
-/** summary.json is the proof that the others are ours, so it is the first to be written and is never removed. */
+/** summary.json is the proof that the others are ours, so it is the first to come and the last to go. */
 const RESULT_FILES = [
   'summary.json',
   'alerts.parquet',
@@ -34,6 +34,37 @@ export function removeFolder(path: string): void {
   rmSync(path, { recursive: true, force: true, maxRetries: 5 });
 }
 
+/**
+ * Swaps a whole result for the earlier one. Several files cannot change in one step, so this can be called again after
+ * a kill at any point. Nothing is renamed over another file, which would wait for the disk.
+ */
+function moveIn(staging: string, out: string): void {
+  const names = [...RESULT_FILES.slice(0, -1), 'rows', '_SUCCESS'];
+  const move = (from: string, to: string): void => {
+    if (existsSync(from)) renameSync(from, to);
+  };
+  if (existsSync(`${staging}/result/summary.json`))
+    for (const name of [...names].reverse()) move(`${out}/${name}`, `${staging}/earlier-${name}`);
+  for (const name of names) move(`${staging}/result/${name}`, `${out}/${name}`);
+}
+
+/** The working folders of runs that were killed. */
+function abandonedIn(parent: string): string[] {
+  return readdirSync(parent)
+    .filter((name) => STAGING.test(name) && !isAlive(Number(STAGING.exec(name)?.[1])))
+    .map((name) => `${parent}/${name}`);
+}
+
+/** Finishes the move of a run that was killed during it, and returns whether there was one. */
+function finishMove(out: string): boolean {
+  if (isRemote(out) || !existsSync(`${out}/.`) || existsSync(`${out}/_SUCCESS`)) return false;
+  const staging = abandonedIn(out).find((folder) => existsSync(`${folder}/result/_SUCCESS`));
+  if (!staging) return false;
+  moveIn(staging, out);
+  removeFolder(staging);
+  return true;
+}
+
 export class Destination {
   private constructor(
     readonly out: string,
@@ -45,7 +76,8 @@ export class Destination {
 
   /** `reads` are the run's inputs and model, which it must not replace. */
   static async open(out: string, reads: string[], overwrite = false): Promise<Destination> {
-    const earlier = await findEarlier(out);
+    const found = await findEarlier(out);
+    const earlier = finishMove(out) ? await findEarlier(out) : found;
     if (earlier.includes(`${out}/_SUCCESS`) && !overwrite) {
       throw new InputError(`${out} already holds a result. Replace it with --overwrite, or name another folder.`);
     }
@@ -59,9 +91,7 @@ export class Destination {
     const parent = isRemote(out) ? absolute(tmpdir()) : out;
     try {
       mkdirSync(parent, { recursive: true });
-      // What killed runs left behind.
-      for (const name of readdirSync(parent))
-        if (STAGING.test(name) && !isAlive(Number(STAGING.exec(name)?.[1]))) removeFolder(`${parent}/${name}`);
+      abandonedIn(parent).forEach(removeFolder);
       return new Destination(out, absolute(mkdtempSync(`${parent}/.shardwood-${process.pid}-`)), earlier);
     } catch (error) {
       throw new InputError(`${parent} cannot be used as a folder for results: ${messageOf(error)}.`);
@@ -75,14 +105,8 @@ export class Destination {
 
   async commit(): Promise<void> {
     if (isRemote(this.out)) return this.upload();
-    // Without a pause between them, these few renames take well under a millisecond.
-    const { out, result, staging } = this;
-    for (const name of [...RESULT_FILES.slice(1).reverse(), 'rows']) {
-      if (existsSync(`${out}/${name}`)) renameSync(`${out}/${name}`, `${staging}/earlier-${name}`);
-    }
-    for (const name of [...RESULT_FILES, 'rows'])
-      if (existsSync(`${result}/${name}`)) renameSync(`${result}/${name}`, `${out}/${name}`);
-    writeFileSync(`${out}/_SUCCESS`, '');
+    writeFileSync(`${this.result}/_SUCCESS`, '');
+    moveIn(this.staging, this.out);
   }
 
   /** Leaves error.json, unless an earlier result stands. */
