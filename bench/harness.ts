@@ -1,8 +1,9 @@
 /** What the benchmarks share: the peers, timing, and the printing of results. */
 import { execFileSync } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { alignColumns } from '../cli/print';
+import { counted } from '../data/errors';
 import { CACHE, environment, ROOT } from '../tools/python';
 
 export const WORK = `${CACHE}/bench`;
@@ -11,6 +12,7 @@ mkdirSync(WORK, { recursive: true });
 export interface Measured {
   seconds: number;
   megabytes?: number;
+  ending?: 'done' | 'capped' | 'failed';
 }
 
 /** Gives the commands that run scripts of bench/peers in a Python environment, which has `<name>.txt`'s packages. */
@@ -21,7 +23,15 @@ export function peersIn(name: string): (script: string, ...args: (string | numbe
   };
 }
 
-export const peer = peersIn('scikit-learn');
+export const python = peersIn('matrix');
+
+/** Fetches a jar through Maven, unless that is done already, and returns its path. */
+export function mavenJar(group: string, artifact: string, version: string): string {
+  const jar = `${CACHE}/jars/${artifact}-${version}.jar`;
+  const wanted = [`-Dartifact=${group}:${artifact}:${version}`, `-DoutputDirectory=${CACHE}/jars`];
+  if (!existsSync(jar)) execFileSync('mvn', ['-q', 'dependency:copy', ...wanted]);
+  return jar;
+}
 
 export function shardwood(...args: (string | number)[]): string[] {
   return [process.execPath, `${ROOT}/dist/cli.js`, ...args.map(String)];
@@ -29,22 +39,31 @@ export function shardwood(...args: (string | number)[]): string[] {
 
 /** Runs a command, and parses what it prints. */
 export function json<T>([command, ...args]: string[]): T {
-  // These two, where a machine sets them, hold numpy to an older and slower kernel.
-  const { OPENBLAS_CORETYPE: _type, OPENBLAS_L2_SIZE: _size, ...env } = process.env;
+  // Where a machine sets them, the first two hold numpy to a slower kernel, and the last slows Node's start.
+  const { OPENBLAS_CORETYPE: _type, OPENBLAS_L2_SIZE: _size, NODE_EXTRA_CA_CERTS: _trusted, ...env } = process.env;
   return JSON.parse(
     execFileSync(command, args, { env, encoding: 'utf8', maxBuffer: 1 << 28, stdio: ['ignore', 'pipe', 'inherit'] }) ||
       'null',
   );
 }
 
-export function measure(command: string[]): Measured {
-  return json(peer('measure.py', ...command));
+/** Runs a command for at most `cap` seconds. */
+export function measure(command: string[], cap = 3600): Measured {
+  return json(python('measure.py', cap, ...command));
 }
 
-/** Takes turns among the contenders, and gives each one's median run. */
-export function race(rounds: number, contenders: (() => Measured)[]): Measured[] {
-  const runs = Array.from({ length: rounds }, () => contenders.map((run) => run()));
-  return contenders.map((_, i) => runs.map((round) => round[i]).sort((a, b) => a.seconds - b.seconds)[rounds >> 1]);
+export function median(runs: Measured[]): Measured {
+  return runs.toSorted((a, b) => a.seconds - b.seconds)[runs.length >> 1];
+}
+
+/** To three digits. */
+export function figure(value: number): string {
+  return value >= 100 ? counted(Math.round(value)) : value.toPrecision(value < 1 ? 2 : 3);
+}
+
+/** A row of a Markdown table. */
+export function printRow(cells: string[]): void {
+  console.log(`| ${cells.join(' | ')} |`);
 }
 
 export function printTable(title: string, rows: string[][]): void {

@@ -4,7 +4,7 @@ import { basename, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { range, sum } from '../algorithms/arrays';
 import { runLocally } from '../pipelines/local/job';
-import { json, peer, printTable, WORK } from './harness';
+import { json, printTable, python, WORK } from './harness';
 import { generateKind, KINDS } from './kinds';
 
 type Scores = Record<string, number>;
@@ -28,7 +28,7 @@ async function ours(path: string, method: string): Promise<Scores> {
 }
 
 async function compare(title: string, paths: string[]): Promise<void> {
-  const theirs = json<Scores[]>(peer('isolation.py', 'quality', args.seeds, ...paths));
+  const theirs = json<Scores[]>(python('isolation.py', 'quality', args.seeds, ...paths));
   const table: Scores[][] = [];
   for (const [i, path] of paths.entries()) {
     table.push([]);

@@ -1,8 +1,6 @@
 /** The stream benchmarks' peers. Each runs on one core, and gives its rows a second. */
-import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { CACHE, ROOT } from '../tools/python';
-import { json, peersIn, WORK } from './harness';
+import { ROOT } from '../tools/python';
+import { json, mavenJar, peersIn, python, WORK } from './harness';
 
 export interface Matrix {
   path: string;
@@ -11,8 +9,6 @@ export interface Matrix {
 
 /** Where the last peer's scores are. */
 export const SCORES = `${WORK}/stream-scores.f64`;
-export const python = peersIn('stream');
-const FOREST_VERSION = '4.4.0';
 
 export function matrixOf(table: string): Matrix {
   const path = `${WORK}/stream-matrix.f64`;
@@ -24,9 +20,7 @@ export function halfSpaceTrees({ path, width }: Matrix, rows: number, window: nu
 }
 
 export function randomCutForest({ path, width }: Matrix, rows: number, sample: number): number {
-  const jar = `${CACHE}/rcf/randomcutforest-core-${FOREST_VERSION}.jar`;
-  const artifact = `-Dartifact=software.amazon.randomcutforest:randomcutforest-core:${FOREST_VERSION}`;
-  if (!existsSync(jar)) execFileSync('mvn', ['-q', 'dependency:copy', artifact, `-DoutputDirectory=${CACHE}/rcf`]);
+  const jar = mavenJar('software.amazon.randomcutforest', 'randomcutforest-core', '4.4.0');
   const driver = `${ROOT}/bench/peers/stream-rcf.java`;
   return json(['java', '-XX:+UseSerialGC', '-cp', jar, driver, path, ...[width, rows, sample].map(String), SCORES]);
 }

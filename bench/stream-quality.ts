@@ -4,8 +4,8 @@ import { parseArgs } from 'node:util';
 import { sum } from '../algorithms/arrays';
 import { WARM_UP } from '../algorithms/stream/epochs';
 import type { Summary } from '../pipelines/summary';
-import { json, printTable, shardwood, WORK } from './harness';
-import { halfSpaceTrees, matrixOf, python, randomCutForest, SCORES } from './stream-peers';
+import { json, printTable, python, shardwood, WORK } from './harness';
+import { halfSpaceTrees, matrixOf, randomCutForest, SCORES } from './stream-peers';
 
 const ALL_ROWS = 1e9;
 const { values, positionals } = parseArgs({ options: { data: { type: 'string' } }, allowPositionals: true });

@@ -6,7 +6,8 @@ import { counted } from '../data/errors';
 import { StreamDetector } from '../data/stream/detector';
 import type { Summary } from '../pipelines/summary';
 import { json, machine, printTable, shardwood, WORK } from './harness';
-import { halfSpaceTrees, matrixOf, python, randomCutForest, slidingLof } from './stream-peers';
+import { generated } from './matrix/tables';
+import { halfSpaceTrees, matrixOf, randomCutForest, slidingLof } from './stream-peers';
 
 const WINDOW = 1000;
 const { values, positionals } = parseArgs({ options: { kdd: { type: 'string' } }, allowPositionals: true });
@@ -21,10 +22,8 @@ function rateOf(count: number, step: (i: number) => void): number {
 
 /** Shardwood's time is the whole run, file in and file out. The peers' is their loop alone, on the first rows. */
 function peers(): void {
-  const gaussian = `${WORK}/stream-gaussian.parquet`;
-  json(python('gaussian.py', 500_000, 15, gaussian));
   const tables = [
-    ['15 Gaussian columns', gaussian],
+    ['20 Gaussian columns', generated('narrow', 500_000).whole(), '--ignore', 'label,anomaly'],
     ...(values.kdd ? [['KDD Cup 99', values.kdd, '--ignore', 'label']] : []),
   ];
   const lines = tables.map(([name, path, ...flags]) => {

@@ -35,17 +35,23 @@ function copyDuckDb(name: string, version: string, into: string): void {
   }
 }
 
+const DUCKDB_VERSION = dependencies['@duckdb/node-bindings'];
+
+/** `processor` is `x64` or `arm64`. */
+export function copyFunctionCode(processor: string, into: string): void {
+  copyFileSync(require.resolve('#handlers'), join(into, 'handlers.js'));
+  copyDuckDb(`@duckdb/node-bindings-linux-${processor}`, DUCKDB_VERSION, into);
+}
+
 export function functionCode(architecture: Architecture): Code {
   const handlers = require.resolve('#handlers');
-  const name = `@duckdb/node-bindings-linux-${architecture.name === Architecture.ARM_64.name ? 'arm64' : 'x64'}`;
-  const version = dependencies['@duckdb/node-bindings'];
+  const processor = architecture.name === Architecture.ARM_64.name ? 'arm64' : 'x64';
   const tryBundle = (into: string): boolean => {
-    copyFileSync(handlers, join(into, 'handlers.js'));
-    copyDuckDb(name, version, into);
+    copyFunctionCode(processor, into);
     return true;
   };
   return Code.fromAsset(dirname(handlers), {
-    assetHash: `${name}@${version}\n${readFileSync(handlers, 'utf8')}`,
+    assetHash: `${processor} ${DUCKDB_VERSION}\n${readFileSync(handlers, 'utf8')}`,
     bundling: { image: DockerImage.fromRegistry('unused'), local: { tryBundle } },
   });
 }

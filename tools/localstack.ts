@@ -4,11 +4,12 @@ import { existsSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } 
 import { devNull } from 'node:os';
 import { delimiter } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CACHE, environment, ROOT } from './python';
+import { CACHE, condaEnvironment, environment, ROOT } from './python';
 
 const PROFILE = `${ROOT}/infra/localstack`;
 /** Python 3.13 for LocalStack, and the Node version that Lambda has. */
-const RUNTIMES = `${CACHE}/localstack-runtimes`;
+const RUNTIMES_NAME = 'localstack-runtimes';
+const RUNTIMES = `${CACHE}/${RUNTIMES_NAME}`;
 
 export interface Server {
   port: number;
@@ -47,11 +48,7 @@ export function hasDocker(): boolean {
 }
 
 function findPython(): string {
-  if (!existsSync(`${RUNTIMES}/bin/python`) && works('micromamba', '--version')) {
-    execFileSync('micromamba', ['create', '-qy', '-p', RUNTIMES, '-c', 'conda-forge', 'python=3.13', 'nodejs=24'], {
-      stdio: 'inherit',
-    });
-  }
+  if (works('micromamba', '--version')) condaEnvironment(RUNTIMES_NAME, ['python=3.13', 'nodejs=24']);
   const python = [`${RUNTIMES}/bin/python`, 'python3.13'].find((command) => works(command, '--version'));
   if (!python) throw new Error('LocalStack needs Docker, or else Python 3.13 or micromamba on the PATH.');
   return python;

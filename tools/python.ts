@@ -1,10 +1,20 @@
-/** Python environments for the benchmarks' peers and for LocalStack. They live in .cache/, outside the package. */
+/** Environments for the benchmarks' peers and for LocalStack. They live in .cache/, outside the package. */
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 
 export const ROOT = resolve(__dirname, '..');
 export const CACHE = `${ROOT}/.cache`;
+
+/** Installs packages of conda-forge unless that is done already, and returns the environment's bin folder. */
+export function condaEnvironment(name: string, packages: string[]): string {
+  const folder = `${CACHE}/${name}`;
+  if (!existsSync(`${folder}/bin`))
+    execFileSync('micromamba', ['create', '-qy', '-p', folder, '-c', 'conda-forge', ...packages], {
+      stdio: ['ignore', 2, 2],
+    });
+  return `${folder}/bin`;
+}
 
 /** Installs `requirements` unless that is done already, and returns the environment's bin folder. */
 export function environment(name: string, requirements: string, python: () => string = () => 'python3'): string {

@@ -1,32 +1,20 @@
-"""scikit-learn's isolation forest, doing the jobs that the benchmarks give Shardwood."""
+"""scikit-learn's side of the scoring and quality benchmarks."""
 
 import json
 import sys
 import time
-from contextlib import nullcontext
 
 import pandas as pd
-from joblib import parallel_backend
 from sklearn.ensemble import IsolationForest, RandomForestClassifier
 
 
 def read(path):
-    return pd.read_csv(path) if path.endswith(".csv") else pd.read_parquet(path)
-
-
-def detect(path, out, backend):
-    """File in, file out. Whatever n_jobs says, scoring uses every core only under the threading backend."""
-    table = read(path)
-    forest = IsolationForest(n_jobs=-1, random_state=0).fit(table)
-    with parallel_backend("threading", n_jobs=-1) if backend == "threading" else nullcontext():
-        table["anomaly_score"] = -forest.score_samples(table)
-    table["is_anomaly"] = table["anomaly_score"] > 0.5
-    table.to_parquet(out)
+    return pd.read_parquet(path).drop(columns="anomaly", errors="ignore")
 
 
 def score(path):
     """Scoring alone, on one core."""
-    rows = read(path).to_numpy()
+    rows = read(path).drop(columns="label").to_numpy()
     forest = IsolationForest(random_state=0).fit(rows)
     started = time.perf_counter()
     forest.score_samples(rows)
@@ -35,7 +23,7 @@ def score(path):
 
 def one_row(path, kind, calls):
     """Scoring one row at a time, as inside an API. A classifier's classes are a function of three columns."""
-    rows = read(path).to_numpy()
+    rows = read(path).drop(columns="label").to_numpy()
     forest = IsolationForest() if kind == "detect" else RandomForestClassifier()
     forest.fit(rows, rows[:, 0] + rows[:, 1] * rows[:, 2] > 0)
     judge = forest.score_samples if kind == "detect" else forest.predict_proba
@@ -62,4 +50,4 @@ def quality(seeds, *paths):
     return results
 
 
-print(json.dumps({"detect": detect, "score": score, "one-row": one_row, "quality": quality}[sys.argv[1]](*sys.argv[2:])))
+print(json.dumps({"score": score, "one-row": one_row, "quality": quality}[sys.argv[1]](*sys.argv[2:])))

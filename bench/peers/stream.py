@@ -11,7 +11,7 @@ def matrix(table, out):
     """The table as the peers need it: strings as codes, and each column scaled to 0..1 by its whole range."""
     import pandas as pd
 
-    frame = pd.read_parquet(table).drop(columns="label", errors="ignore")
+    frame = pd.read_parquet(table).drop(columns=["label", "anomaly"], errors="ignore")
     frame = frame.apply(lambda c: c if pd.api.types.is_numeric_dtype(c) else pd.Series(pd.factorize(c)[0]))
     rows = frame.to_numpy(float)
     ((rows - rows.min(0)) / np.maximum(np.ptp(rows, axis=0), 1e-300)).astype("<f8").tofile(out)
