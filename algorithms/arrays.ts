@@ -24,10 +24,15 @@ export function concat<T extends NumberArray>(Type: new (length: number) => T, p
   return whole;
 }
 
-export function pick(values: Float64Array, indices: Int32Array): Float64Array {
-  const picked = new Float64Array(indices.length);
-  for (let i = 0; i < indices.length; i++) picked[i] = values[indices[i]];
-  return picked;
+/** Writes some of `values` to `out`, from `at`, and returns `out`. */
+export function pick(
+  values: Float64Array,
+  indices: Int32Array,
+  out: Float64Array = new Float64Array(indices.length),
+  at = 0,
+): Float64Array {
+  for (let i = 0; i < indices.length; i++) out[at + i] = values[indices[i]];
+  return out;
 }
 
 /** The indices that put `values` in rising order, ties by index. */

@@ -21,8 +21,9 @@ export function pickRows(points: Points, rows: ArrayLike<number>): Points {
   return picked;
 }
 
-/** Rows from `start` up to `end`, or to the last. */
+/** Rows from `start` up to `end`, or to the last. That may be `points` itself. */
 export function sliceRows(points: Points, start: number, end: number): Points {
+  if (start === 0 && end >= points.rows) return points;
   const slice = emptyPoints(Math.min(end, points.rows) - start, points.width);
   for (let feature = 0; feature < points.width; feature++) {
     const from = feature * points.rows + start;

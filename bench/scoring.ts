@@ -5,7 +5,7 @@ import { Random } from '../algorithms/random';
 import { AnomalyModel } from '../data/model/anomalies';
 import { readModel } from '../data/model/file';
 import type { DetectorModel } from '../data/model/model';
-import { detect, fit } from '../library';
+import { detect, fit as fitRows } from '../library';
 import { figure, json, type Measured, machine, median, printTable, python, WORK } from './harness';
 import { generated } from './matrix/tables';
 
@@ -41,7 +41,7 @@ async function oneRow(pipeline: 'detect' | 'train'): Promise<Measured[]> {
     Object.fromEntries(Array.from(range(COLUMNS), (i) => [`x${i}`, random.gaussian()])),
   );
   const labelled = rows.map((row) => ({ ...row, label: row.x0 + row.x1 * row.x2 > 0 }));
-  const model = await fit(pipeline, labelled, { label: 'label', threads: 1 });
+  const model = await fitRows(pipeline, labelled, { label: 'label', threads: 1 });
   return race(
     () => rows.slice(0, 1000).map((row) => model.score(row)),
     python('isolation.py', 'one-row', generated('narrow', 10_000).whole(), pipeline, 1000),

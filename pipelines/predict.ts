@@ -16,7 +16,7 @@ export const predictStages: Stage[] = [
   },
   readStage(async (table, { run, settings }) => {
     const [{ label, sources }, { columns }] = await Promise.all([scoringOf(run, modelScorer), MODEL.load(run)]);
-    await VERDICTS.save(run, modelVerdicts(table, settings, columns, label, sources[columns.length]));
+    VERDICTS.save(run, modelVerdicts(table, settings, columns, label, sources[columns.length]));
   }),
   ...resultStages(modelScorer),
 ];

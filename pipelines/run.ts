@@ -2,7 +2,7 @@
 import { range } from '../algorithms/arrays';
 import { type Database, database } from '../data/duckdb/database';
 import { pack, unpack } from '../data/pack';
-import { mapAhead } from '../data/parallel';
+import { mapAhead, mapLimited } from '../data/parallel';
 import { type Scratch, type StoredFile, storeOf, withScratch } from '../data/store/store';
 import type { Format } from '../data/tables/inspect';
 import type { PipelineName, Settings } from './options';
@@ -22,8 +22,12 @@ export interface Job<S extends Settings = Settings> {
   caps?: { inputBytes: number; convertedBytes: Record<Format, number> };
 }
 
+const AT_ONCE = 16;
+
+/** What is written stays in memory until `flush`, so a job that no other thread or function joins stores nothing. */
 export class Run<S extends Settings = Settings> {
   private readonly cache = new Map<string, Promise<unknown>>();
+  private readonly unsent = new Map<string, unknown>();
 
   /** `temp` is a local folder. `threads` is how many a lone task may use. */
   constructor(
@@ -46,24 +50,40 @@ export class Run<S extends Settings = Settings> {
     return `${this.job.work}/${name}`;
   }
 
-  async write(name: string, value: unknown): Promise<void> {
-    await (await storeOf(this.job.work)).put(this.locate(name), pack(value));
+  /** The value must not change afterwards. */
+  write(name: string, value: unknown): void {
+    this.unsent.set(name, value);
   }
 
   async read<T>(name: string): Promise<T> {
+    if (this.unsent.has(name)) return this.unsent.get(name) as T;
     return unpack<T>(await (await storeOf(this.job.work)).get(this.locate(name)));
+  }
+
+  /** Reads something that nobody else will. */
+  take<T>(name: string): Promise<T> {
+    const value = this.read<T>(name);
+    this.unsent.delete(name);
+    return value;
+  }
+
+  /** Stores what was written, for other threads and functions to read. */
+  async flush(): Promise<void> {
+    const store = await storeOf(this.job.work);
+    await mapLimited(this.unsent, AT_ONCE, async ([name, value]) => {
+      await store.put(this.locate(name), pack(value));
+      this.unsent.delete(name);
+    });
   }
 
   /** Keeps a local file with the run's work. */
   async keep(name: string, path: string): Promise<StoredFile> {
-    const store = await storeOf(this.job.work);
-    await store.putFile(this.locate(name), path);
-    return (await store.stat(this.locate(name))) as StoredFile;
+    return (await storeOf(this.job.work)).putFile(this.locate(name), path);
   }
 
   /** Writes a value that many tasks will `load`. */
-  async save(name: string, value: unknown): Promise<void> {
-    await this.write(name, value);
+  save(name: string, value: unknown): void {
+    this.write(name, value);
     this.cache.set(name, Promise.resolve(value));
   }
 
@@ -74,7 +94,7 @@ export class Run<S extends Settings = Settings> {
 
 /** A typed name for something that one stage saves and later ones load. */
 export interface Shared<T> {
-  save(run: Run, value: T): Promise<void>;
+  save(run: Run, value: T): void;
   load(run: Run): Promise<T>;
 }
 
@@ -96,19 +116,19 @@ export interface Task<S extends Settings = Settings> {
 export interface Stage<T = unknown, S extends Settings = Settings> {
   name: string;
   map?: {
+    /** Set if the tasks work on a sample, and all together take less time than sharing them out would. */
+    light?: boolean;
     count(run: Run<S>): Promise<number>;
     task(task: Task<S>, index: number): Promise<T>;
   };
   reduce?(task: Task<S>): Promise<void>;
 }
 
-const READS_AHEAD = 16;
-
 export function outputName(stage: { name: string }, index: number | string): string {
   return `${stage.name}/${index}`;
 }
 
-/** The outputs of a stage's tasks, in order. */
+/** The outputs of a stage's tasks, in order. Each is to be read once. */
 export async function* outputs<T, S extends Settings>(
   run: Run<S>,
   stage: Stage<T, S>,
@@ -116,7 +136,7 @@ export async function* outputs<T, S extends Settings>(
   end = Number.POSITIVE_INFINITY,
 ): AsyncGenerator<T> {
   const count = Math.min(end, await countTasks(run, stage)) - start;
-  yield* mapAhead(range(count), READS_AHEAD, (i) => run.read<T>(outputName(stage, start + i)));
+  yield* mapAhead(range(count), AT_ONCE, (i) => run.take<T>(outputName(stage, start + i)));
 }
 
 export async function collect<T>(items: AsyncIterable<T>): Promise<T[]> {
@@ -136,7 +156,7 @@ function withTask<T>(run: Run, use: (task: Task) => Promise<T>): Promise<T> {
 }
 
 export async function runTask(run: Run, stage: Stage, index: number): Promise<void> {
-  await run.write(outputName(stage, index), await withTask(run, async (task) => stage.map?.task(task, index)));
+  run.write(outputName(stage, index), await withTask(run, async (task) => stage.map?.task(task, index)));
 }
 
 export async function runReduce(run: Run, stage: Stage): Promise<void> {

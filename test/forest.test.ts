@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { range, sum } from '../algorithms/arrays';
-import { binOf, fitNumber, joinBins } from '../algorithms/forest/bins';
+import { binValues, fitNumber, joinBins } from '../algorithms/forest/bins';
 import { dealFolds, keptShares } from '../algorithms/forest/examples';
 import { FOREST_WORDS, Grower } from '../algorithms/forest/grow';
 import { PLAIN } from '../algorithms/forest/styles';
@@ -29,7 +29,11 @@ function noise(rows, width, classes, seed) {
 test('a few distinct values each get a bin, in order', () => {
   const property = fc.property(fc.array(fc.double({ noNaN: true }), { minLength: 1, maxLength: 255 }), (values) => {
     const { tops } = fitNumber(new Float64Array(values));
-    return values.every((a) => values.every((b) => a < b === binOf(tops, a) < binOf(tops, b)));
+    const bins = new Uint8Array(values.length + 1);
+    binValues(tops, Float64Array.of(...values, Number.NaN), bins, 0);
+    return (
+      bins.indexOf(0) === values.length && values.every((a, i) => values.every((b, j) => a < b === bins[i] < bins[j]))
+    );
   });
   fc.assert(property, { seed: 1 });
 });

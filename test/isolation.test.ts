@@ -90,7 +90,7 @@ describe('LSH', () => {
   const points = randomPoints(3, 4000, 6);
 
   test.each([300, 1500])('the width gives about %d buckets', (target) => {
-    const buckets = new Set(bucketKeys(project(points, 0), chooseWidth(points, target, 0), 0)).size;
+    const buckets = new Set(bucketKeys(project(points, 0), chooseWidth(project(points, 0), target, 0), 0)).size;
     expect(buckets).toBeGreaterThanOrEqual(target);
     expect(buckets).toBeLessThan(1.4 * target);
   });

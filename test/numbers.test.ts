@@ -7,7 +7,7 @@ import { GROUPS, KNEE, REFERENCE_HEAD } from '../algorithms/kernels/layout';
 import { binOf, histogramOf, mergeHistograms, rankingMetrics } from '../algorithms/metrics/ranking';
 import { forEachBlock } from '../algorithms/points';
 import { hashUnit, keyFor, Random } from '../algorithms/random';
-import { BlockScaler, expand, fitScale } from '../algorithms/scale';
+import { BlockMapper, expand, fitScale } from '../algorithms/scale';
 import { cutBelow, keepTop, passes } from '../algorithms/top';
 import { pack, unpack } from '../data/pack';
 import { pointsOf, randomPoints, rowOf } from './points';
@@ -81,9 +81,9 @@ test('packing keeps JSON and typed arrays', () => {
 
 describe('scaling', () => {
   function scaled(values, scale) {
-    const scaler = new BlockScaler(1);
+    const scaler = new BlockMapper([{ scale }]);
     scaler.input.set(values);
-    scaler.scale(0, values.length, scale);
+    scaler.map(0, values.length);
     return [...scaler.block.subarray(0, values.length)];
   }
 

@@ -54,7 +54,7 @@ describe('a run that is stopped', () => {
 
   test.each([0, 2, 6, 7, 11])('by a kill after %d moves of the swap loses nothing', async (moves) => {
     const hook = `const fs = require('fs'), rename = fs.renameSync; let left = ${moves};
-      fs.renameSync = (...paths) => (left-- ? rename(...paths) : process.kill(process.pid, 'SIGKILL'));`;
+      fs.renameSync = (...paths) => (/\\.shardwood-[^/]*\\/(temp|work|result\\/\\.partial)/.test(paths[0]) || left-- ? rename(...paths) : process.kill(process.pid, 'SIGKILL'));`;
     const seed = 1 - summaryOf(out).settings.seed;
     const { signal } = spawnSync(process.execPath, ['--require', file('hook.cjs', hook), CLI, ...argsFor(out, seed)]);
     expect([signal, existsSync(`${out}/_SUCCESS`)]).toEqual(['SIGKILL', moves === 0]);

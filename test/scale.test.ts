@@ -36,6 +36,7 @@ test('a plan of 50,000 shards is stored in small pages', async () => {
     firstRow: 2e10 - 400_000,
     pieces: [{ name: 'part-4999.parquet', start: 3_600_000 }],
   });
+  await run.flush();
   const sizes = readdirSync(run.job.work, { recursive: true }).map((name) => statSync(`${run.job.work}/${name}`).size);
   expect(Math.max(...sizes)).toBeLessThan(32_000);
 });

@@ -8,7 +8,8 @@ function runTool(name: string, script: string, args: string[]): void {
 }
 
 function compileKernels(): void {
-  const flags = '-O3 --converge --noAssert --enable simd --runtime stub --importMemory --noExportMemory --use abort=';
+  const flags =
+    '-O3 --converge --noAssert --enable simd --runtime stub --importMemory --noExportMemory --use abort= --disableWarning 112';
   const wasm = 'dist/kernels.wasm';
   runTool('assemblyscript', 'bin/asc.js', ['algorithms/kernels/assembly/index.ts', '-o', wasm, ...flags.split(' ')]);
   writeFileSync('algorithms/kernels/compiled.json', JSON.stringify({ base64: readFileSync(wasm, 'base64') }));

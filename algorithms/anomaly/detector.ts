@@ -3,7 +3,7 @@ import { ForestScorer } from '../isolation/score';
 import type { IsolationForest } from '../isolation/tree';
 import { BLOCK, KNEE } from '../kernels/layout';
 import { type Blend, blendRow, emptySignals, type Signals, toUnit } from './blend';
-import { foldBlock } from './fold';
+import { type Folder, foldedWidth, folderFor } from './fold';
 import { NeighbourScorer, type Neighbours } from './neighbours';
 import { RelationScorer, type Relations } from './relations';
 
@@ -36,7 +36,7 @@ export class SignalScorer {
   readonly signals: Signals = emptySignals(BLOCK);
   private readonly relations: RelationScorer;
   private readonly neighbours: NeighbourScorer;
-  private readonly folded: Float32Array;
+  private folder?: Folder;
 
   constructor(
     private readonly forest: Pick<ForestScorer, 'paths'>,
@@ -44,13 +44,13 @@ export class SignalScorer {
   ) {
     this.relations = new RelationScorer(geometry.relations);
     this.neighbours = new NeighbourScorer(geometry.neighbours);
-    this.folded = new Float32Array(geometry.neighbours.width * BLOCK);
   }
 
   score(block: Float32Array, count: number): void {
     const { signals, relations } = this;
     this.forest.paths(block, count, signals.forest);
-    relations.score(foldBlock(block, count, this.folded), count);
+    this.folder ??= folderFor(block.length / BLOCK);
+    relations.score(this.folder.block(block, count), count);
     this.neighbours.score(relations.filled, count, signals.distance, signals.relative);
     for (let row = 0; row < count; row++) {
       signals.forest[row] = -signals.forest[row];
@@ -61,7 +61,7 @@ export class SignalScorer {
   /** Blames a feature for its distance from the median, from similar rows, and from what the rest predict. */
   explain(block: Float32Array, row: number): Explanation {
     const blame = new Float64Array(block.length / BLOCK);
-    const similar = block.length > this.folded.length ? undefined : this.neighbours.nearest(row);
+    const similar = blame.length > foldedWidth(blame.length) ? undefined : this.neighbours.nearest(row);
     // One far value gives every related feature a large residual, so residuals count less beside it.
     const farthest = blame.reduce((most, _, f) => Math.max(most, Math.abs(block[f * BLOCK + row]) || 0), KNEE);
     for (let f = 0; f < blame.length; f++) {

@@ -6,10 +6,11 @@
  * The relative distance divides by the spacing around each reference, and so finds rows just outside a dense cluster. It
  * leaves out references that are remote compared with their neighbours (the local outlier factor, Breunig et al., 2000).
  */
-import { orderOf, quantile, range, sum } from '../arrays';
+import { orderOf, range, sum } from '../arrays';
 import { BLOCK, GROUPS, REFERENCE_HEAD as HEAD } from '../kernels/layout';
 import { Workspace } from '../kernels/workspace';
 import type { Points } from '../points';
+import { reachesOf } from './reach';
 
 export interface Neighbours {
   width: number;
@@ -51,46 +52,6 @@ function distanceWithin(a: Int32Array, atA: number, b: Int32Array, atB: number, 
   return distance;
 }
 
-function pairDistances(steps: Int32Array, width: number, unit: number): Float64Array[] {
-  const rows = steps.length / width;
-  const distances = Array.from({ length: rows }, () => new Float64Array(rows));
-  for (let a = 0; a < rows; a++) {
-    for (let b = 0; b < a; b++) {
-      distances[a][b] = distanceWithin(steps, a * width, steps, b * width, width, ANY_DISTANCE) / unit;
-      distances[b][a] = distances[a][b];
-    }
-    distances[a][a] = Number.POSITIVE_INFINITY;
-  }
-  return distances;
-}
-
-/** The mean of `values` over the rows whose distance is within a radius. */
-function meanWithin(distances: Float64Array, radius: number, values: Float64Array): number {
-  let total = 0;
-  let count = 0;
-  for (let other = 0; other < distances.length; other++) {
-    if (distances[other] > radius) continue;
-    total += values[other];
-    count++;
-  }
-  return total / count;
-}
-
-/** Each row's reach, which is its mean distance to its neighbourhood, and the harmonic mean of its neighbours' reaches. */
-function reaches(distances: Float64Array[], share: number): { own: Float64Array; nearby: Float64Array } {
-  const spare = new Float64Array(distances.length);
-  const radii = distances.map((to) => {
-    spare.set(to);
-    return quantile(spare, share);
-  });
-  const raw = new Float64Array(distances.map((to, row) => meanWithin(to, radii[row], to)));
-  // Duplicates have no reach at all.
-  const floor = Math.max(0.02 * quantile(raw.slice(), 0.5), 0.003);
-  const own = raw.map((reach) => reach + floor);
-  const densities = own.map((reach) => 1 / reach);
-  return { own, nearby: own.map((_, row) => 1 / meanWithin(distances[row], radii[row], densities)) };
-}
-
 function lowest(values: Float64Array, share: number): Set<number> {
   return new Set(orderOf(values).subarray(0, Math.ceil(share * values.length)));
 }
@@ -100,9 +61,7 @@ export function fitNeighbours(points: Points): Neighbours {
   const { width } = points;
   const unit = stepsPerUnit(width);
   const steps = quantize(points, unit);
-  const distances = pairDistances(steps, width, unit);
-  const { own: reach, nearby } = reaches(distances, NEIGHBOURHOOD);
-  const spacing = reaches(distances, LOCALITY).nearby;
+  const [{ own: reach, nearby }, { nearby: spacing }] = reachesOf(points, [NEIGHBOURHOOD, LOCALITY]);
   const plain = lowest(reach, PLAIN_SHARE);
   const relative = lowest(
     reach.map((own, row) => own / nearby[row]),

@@ -2,11 +2,11 @@
  * Linear relations between features: each feature's residual given the others. The covariance is that of the rows
  * with the least Mahalanobis distance, found by concentration steps (Rousseeuw and Van Driessen, 1999).
  */
-import { CholeskyDecomposition, Matrix } from 'ml-matrix';
-import { quantile, range } from '../arrays';
+import { quantile, range, sum } from '../arrays';
 import { BLOCK } from '../kernels/layout';
 import { Workspace } from '../kernels/workspace';
 import { emptyPoints, forEachBlock, type Points, pickRows, storeBlock } from '../points';
+import { Covariance } from './covariance';
 
 export interface Relations {
   centre: Float32Array;
@@ -76,52 +76,19 @@ export function applyRelations(relations: Relations, points: Points): { filled: 
   return { filled, distances };
 }
 
-/** Four sums at once, since each addition would otherwise wait for the last. */
-function dot(values: Float64Array, a: number, b: number, count: number): number {
-  let [first, second, third, fourth] = [0, 0, 0, 0];
-  let i = 0;
-  for (; i + 4 <= count; i += 4) {
-    first += values[a + i] * values[b + i];
-    second += values[a + i + 1] * values[b + i + 1];
-    third += values[a + i + 2] * values[b + i + 2];
-    fourth += values[a + i + 3] * values[b + i + 3];
-  }
-  for (; i < count; i++) first += values[a + i] * values[b + i];
-  return first + second + third + fourth;
-}
-
-function moments({ rows, width, values }: Points): { centre: Float32Array; covariance: Matrix } {
-  const centre = new Float32Array(width);
-  const centred = new Float64Array(values.length);
-  const covariance = new Matrix(width, width);
-  for (let a = 0; a < width; a++) {
-    let total = 0;
-    for (let row = 0; row < rows; row++) total += values[a * rows + row] || 0;
-    centre[a] = total / rows;
-    for (let row = 0; row < rows; row++) centred[a * rows + row] = (values[a * rows + row] || 0) - centre[a];
-    for (let b = 0; b <= a; b++) {
-      const product = dot(centred, a * rows, b * rows, rows);
-      covariance.set(a, b, product / rows).set(b, a, product / rows);
-    }
-  }
-  return { centre, covariance };
-}
-
 /** `floors` has the least variance to give each feature, which bounds the residual that its value alone can have. */
 export function fitRelations(points: Points, floors: ArrayLike<number>): Relations {
   const { width } = points;
   let central = points;
-  let overall: number[] | undefined;
+  let least: ArrayLike<number> = floors;
+  const covariance = new Covariance(width, points.rows);
   for (let step = 1; ; step++) {
-    const { centre, covariance } = moments(central);
-    overall ??= covariance.diag();
+    const { centre, variances } = covariance.measure(central);
+    if (step === 1) least = variances.map((variance, f) => Math.max(LEAST_VARIANCE * Math.min(variance, 1), floors[f]));
     // Few rows for the width give a noisy covariance, so the ridge grows with their ratio.
-    const ridge = (RIDGE + width / (2 * central.rows)) * Math.max(covariance.trace() / width, 1e-3);
-    for (let f = 0; f < width; f++) {
-      covariance.set(f, f, Math.max(covariance.get(f, f), LEAST_VARIANCE * Math.min(overall[f], 1), floors[f]) + ridge);
-    }
-    const inverse = new CholeskyDecomposition(covariance).solve(Matrix.eye(width));
-    const relations = { centre, precision: new Float32Array(inverse.to1DArray()) };
+    const ridge = (RIDGE + width / (2 * central.rows)) * Math.max(sum(variances) / width, 1e-3);
+    const precision = covariance.inverse(variances.map((variance, f) => Math.max(variance, least[f]) + ridge));
+    const relations = { centre, precision };
     if (step === STEPS) return relations;
     const { filled, distances } = applyRelations(relations, points);
     const limit = quantile(distances.slice(), CENTRAL_SHARE);

@@ -3,6 +3,7 @@
  * each. More are cut at quantiles, finer in the tails, where rare classes tend to lie.
  */
 import { concat } from '../arrays';
+import { Workspace } from '../kernels/workspace';
 
 const MOST_BINS = 255;
 /** A bin in the far tail holds this share of an even bin's rows. */
@@ -103,14 +104,27 @@ export function binsOf({ starts, tops, ranks, isSet }: Bins, feature: number): F
   return { tops: tops.subarray(start, end), ranks: ranks.subarray(start, end), isSet: isSet[feature] === 1 };
 }
 
-/** A binary search with no branch that depends on the value. */
-export function binOf(tops: Float64Array, value: number): number {
-  let bin = 1;
-  for (let size = tops.length - 1; size > 1; size -= size >> 1)
-    bin += (size >> 1) & -Number(tops[bin + (size >> 1) - 1] < value);
-  return Number.isNaN(value) ? 0 : bin;
-}
+const BINNED_AT_ONCE = 2048;
+let binner: { kernels: Workspace['kernels']; tops: Float64Array; values: Float64Array; bins: Uint8Array } | undefined;
 
+/** Writes each value's bin to `out`, from `at`. */
 export function binValues(tops: Float64Array, values: Float64Array, out: Uint8Array, at: number): void {
-  for (let row = 0; row < values.length; row++) out[at + row] = binOf(tops, values[row]);
+  if (!binner) {
+    const space = new Workspace(9 * BINNED_AT_ONCE);
+    const [tops, values] = [MOST_BINS + 1, BINNED_AT_ONCE].map((length) => space.allocate(Float64Array, length));
+    binner = { kernels: space.kernels, tops, values, bins: space.allocate(Uint8Array, BINNED_AT_ONCE) };
+  }
+  binner.tops.set(tops);
+  for (let start = 0; start < values.length; start += BINNED_AT_ONCE) {
+    const count = Math.min(BINNED_AT_ONCE, values.length - start);
+    binner.values.set(count === values.length ? values : values.subarray(start, start + count));
+    binner.kernels.findBins(
+      binner.values.byteOffset,
+      count,
+      binner.tops.byteOffset,
+      tops.length - 1,
+      binner.bins.byteOffset,
+    );
+    out.set(binner.bins.subarray(0, count), at + start);
+  }
 }

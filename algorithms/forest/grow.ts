@@ -5,7 +5,7 @@
 import { clamp, range } from '../arrays';
 import { Workspace } from '../kernels/workspace';
 import { Random } from '../random';
-import { type Reduction, shapeOf, writeView } from '../reduction/view';
+import { type Reduction, shapeOf, Viewer } from '../reduction/view';
 import { Bag } from './bag';
 import type { Examples } from './examples';
 import type { ForestKernels } from './kernels';
@@ -63,7 +63,7 @@ export class Grower {
     const { levels, isSet } = shapeOf(matrix.bins, reduction);
     const [width, classes] = [levels.length, weights.length];
     const words = Math.min(Math.floor(FOREST_WORDS / trees), 64 * matrix.rows + 4 * classes + 16);
-    const scratch = 4096 + (1024 * BATCH + 36) * classes + 20 * (MAX_DEPTH + 2);
+    const scratch = 4096 + (1024 * BATCH + 48) * (classes + 4) + 20 * (MAX_DEPTH + 2);
     const space = new Workspace<ForestKernels>(matrix.rows * (width + 16) + 19 * width + 4 * words + scratch);
     this.width = width;
     this.kernels = space.kernels;
@@ -73,7 +73,7 @@ export class Grower {
     this.pool = space.allocate(Int32Array, 2 * width);
     this.tree = space.allocate(Int32Array, words);
     this.gains = space.allocate(Float64Array, width);
-    writeView(matrix, reduction, this.cells);
+    new Viewer(reduction).write(matrix, this.cells);
     space.kernels.setTable(
       this.cells.byteOffset,
       space.store(Uint16Array, levels),

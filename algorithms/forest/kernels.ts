@@ -1,5 +1,7 @@
+import type { Kernels } from '../kernels/workspace';
+
 /** The forest's exports of kernels/assembly. Pointers are the `byteOffset`s of a workspace's arrays. */
-export interface ForestKernels {
+export interface ForestKernels extends Kernels {
   setTable(cells: number, levels: number, isSet: number, classes: number, weights: number, scratch: number): void;
   setRules(pool: number, size: number, group: number, tries: number, leaf: number, depth: number, random: number): void;
   growTree(
@@ -21,7 +23,6 @@ export interface ForestKernels {
     votes: number,
     work: number,
   ): void;
-  products(a: number, aRows: number, b: number, bRows: number, length: number, out: number): void;
   svmEpoch(
     x: number,
     length: number,

@@ -1,6 +1,6 @@
 /** Binned rows. The dense features come first. The sparse ones stay as lists until a reduction asks for them. */
-import { range } from '../arrays';
-import { type Bins, binOf, type FeatureBins, fitNumber } from './bins';
+import { lowerBound, range } from '../arrays';
+import { type Bins, binValues, type FeatureBins, fitNumber } from './bins';
 
 /** Rows of (index, value) pairs. Row r has those from `starts[r]` up to `starts[r + 1]`. Any other value is 0. */
 export interface SparseRows {
@@ -25,6 +25,9 @@ export interface Matrix {
   sparse?: SparseColumns;
 }
 
+/** Rows are written a tile at a time, which stays in the cache. */
+const TILE_CELLS = 128 << 10;
+
 export function countFeatures({ bins }: Matrix): number {
   return bins.isSet.length;
 }
@@ -41,6 +44,43 @@ export function columnOf(matrix: Matrix, feature: number, spare: Uint8Array): Ui
   spare.fill(zeros[own]);
   for (let i = starts[own]; i < starts[own + 1]; i++) spare[rows[i]] = cells[i];
   return spare;
+}
+
+/**
+ * Writes some features of the rows from `start` up to `end`, row by row and `stride` apart. `valuesOf` says what stands
+ * for each bin of a feature.
+ */
+export function writeRows(
+  matrix: Matrix,
+  features: Int32Array,
+  [start, end]: [number, number],
+  { out, stride }: { out: Uint8Array | Float32Array; stride: number },
+  valuesOf: (feature: number) => Int32Array,
+): void {
+  const { dense, sparse } = matrix;
+  const denseCount = countDense(matrix);
+  const tables = Array.from(features, valuesOf);
+  if (sparse) {
+    const blank = Array.from(features, (f, j) => (f < denseCount ? 0 : tables[j][sparse.zeros[f - denseCount]]));
+    out.set(blank);
+    for (let row = 1; row < end - start; row++) out.copyWithin(row * stride, 0, features.length);
+    features.forEach((feature, j) => {
+      if (feature < denseCount) return;
+      const [first, last] = [sparse.starts[feature - denseCount], sparse.starts[feature - denseCount + 1]];
+      const { rows, cells } = sparse;
+      for (let i = first + lowerBound(rows.subarray(first, last), start); i < last && rows[i] < end; i++)
+        out[(rows[i] - start) * stride + j] = tables[j][cells[i]];
+    });
+  }
+  const tile = Math.ceil(TILE_CELLS / stride);
+  for (let first = start; first < end && denseCount > 0; first += tile) {
+    const last = Math.min(end, first + tile);
+    for (let j = 0; j < features.length; j++) {
+      if (features[j] >= denseCount) continue;
+      const [table, column] = [tables[j], features[j] * matrix.rows];
+      for (let row = first; row < last; row++) out[(row - start) * stride + j] = table[dense[column + row]];
+    }
+  }
 }
 
 /** Finds an index's place in a list, or −1. Small indices skip the hash table. */
@@ -115,10 +155,12 @@ export function binSparse(
       return fitNumber(own, Math.max(0, data.starts.length - 1 - own.length));
     });
   const cells = new Uint8Array(values.length);
+  const [zero, zeros] = [Float64Array.of(0), new Uint8Array(features.length)];
   features.forEach(({ tops }, f) => {
-    for (let i = starts[f]; i < starts[f + 1]; i++) cells[i] = binOf(tops, values[i]);
+    if (starts[f + 1] > starts[f]) binValues(tops, values.subarray(starts[f], starts[f + 1]), cells, starts[f]);
+    binValues(tops, zero, zeros, f);
   });
-  return { sparse: { starts, rows, cells, zeros: Uint8Array.from(features, ({ tops }) => binOf(tops, 0)) }, features };
+  return { sparse: { starts, rows, cells, zeros }, features };
 }
 
 /** Some of the rows, which must be in rising order. */

@@ -1,5 +1,5 @@
 /** Applies a whole forest: groups of trees, each with its own reduction. */
-import { countExtracted, type Reduction, writeView } from '../reduction/view';
+import { type Reduction, Viewer } from '../reduction/view';
 import type { Matrix } from './matrix';
 import { Voter } from './vote';
 
@@ -9,15 +9,15 @@ export interface TreeGroup {
 }
 
 export class Forest {
-  private readonly groups: { reduction: Reduction; width: number; voter: Voter }[];
+  private readonly groups: { viewer: Viewer; voter: Voter }[];
 
   constructor(
     groups: readonly TreeGroup[],
     private readonly classes: number,
   ) {
     this.groups = groups.map(({ reduction, trees }) => {
-      const width = reduction.columns.length + countExtracted(reduction);
-      return { reduction, width, voter: new Voter(trees, width, classes) };
+      const viewer = new Viewer(reduction);
+      return { viewer, voter: new Voter(trees, viewer.width, classes) };
     });
   }
 
@@ -25,13 +25,14 @@ export class Forest {
   votes(matrix: Matrix): Float64Array {
     const { classes } = this;
     const votes = new Float64Array(matrix.rows * classes);
-    for (const { reduction, width, voter } of matrix.rows ? this.groups : []) {
-      const cells = new Uint8Array(matrix.rows * width);
-      writeView(matrix, reduction, cells);
+    for (const { viewer, voter } of matrix.rows ? this.groups : []) {
+      const cells = new Uint8Array(matrix.rows * viewer.width);
+      viewer.write(matrix, cells);
       for (let start = 0; start < matrix.rows; start += voter.block) {
         const size = classes * voter.load(cells, start, matrix.rows);
         voter.voteAll();
-        for (let i = 0; i < size; i++) votes[start * classes + i] += voter.votes[i];
+        if (this.groups.length === 1) votes.set(voter.votes.subarray(0, size), start * classes);
+        else for (let i = 0; i < size; i++) votes[start * classes + i] += voter.votes[i];
       }
     }
     return votes;

@@ -1,8 +1,17 @@
 import type { NumberArray } from '../arrays';
 import compiled from './compiled.json';
 
-/** The anomaly methods' exports of assembly/index.ts. Pointers are the `byteOffset`s of a workspace's arrays. */
-interface Kernels {
+/** The anomaly methods' and the encoders' exports of assembly/index.ts. Pointers are the `byteOffset`s of a workspace's arrays. */
+export interface Kernels {
+  addTerms(block: number, count: number, terms: number, termCount: number, out: number): void;
+  findBins(values: number, count: number, tops: number, bins: number, out: number): void;
+  lookUp(values: number, count: number, mask: number, table: number, size: number, out: number): void;
+  centreColumn(values: number, count: number): number;
+  products(a: number, aRows: number, b: number, bRows: number, length: number, out: number): void;
+  invert(matrix: number, size: number, stride: number): void;
+  pairDistances(points: number, rows: number, length: number, width: number, out: number): void;
+  radiusOf(distances: number, length: number, count: number): number;
+  meanWithin(distances: number, length: number, radius: number, values: number): number;
   scaleColumn(input: number, out: number, count: number, centre: number, factor: number): void;
   markCuts(column: number, count: number, low: number, high: number, ranks: number, masks: number, cuts: number): void;
   sumTrees(program: number, trees: number, nodes: number, planes: number, bits: number, out: number): void;

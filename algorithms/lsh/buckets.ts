@@ -3,55 +3,49 @@
  * Several hashes make a bucket key. One row of each bucket, weighted by the bucket's count, makes the skeleton.
  */
 import type { Points } from '../points';
-import { hash32, Random } from '../random';
+import { Projector, type Term } from '../projector';
+import { Random } from '../random';
 
 const HASHES = 8;
 
-/** a·v for each row and hash, row by row. A missing value counts as the median. */
-export function project(points: Points, seed: number): Float64Array {
+/** a·v for each hash and row. A missing value counts as the median. */
+export function project(points: Points, seed: number): Points {
   const random = new Random(seed, 'lsh directions');
-  const projections = new Float64Array(points.rows * HASHES);
-  const direction = new Float64Array(HASHES);
-  for (let feature = 0; feature < points.width; feature++) {
-    for (let h = 0; h < HASHES; h++) direction[h] = random.gaussian();
-    for (let row = 0; row < points.rows; row++) {
-      const value = points.values[feature * points.rows + row] || 0;
-      for (let h = 0; h < HASHES; h++) projections[row * HASHES + h] += value * direction[h];
-    }
-  }
-  return projections;
+  const terms = Array.from(
+    { length: points.width * HASHES },
+    (_, i): Term => [Math.floor(i / HASHES), i % HASHES, random.gaussian()],
+  );
+  return new Projector(points.width, HASHES, terms).points(points);
 }
 
 /** Each row's bucket key, a whole number below 2^32, for buckets of width w. */
-export function bucketKeys(projections: Float64Array, width: number, seed: number): Uint32Array {
+export function bucketKeys({ rows, values }: Points, width: number, seed: number): Uint32Array {
   const random = new Random(seed, 'lsh offsets');
-  const offsets = Float64Array.from({ length: HASHES }, () => random.unit());
-  const keys = new Uint32Array(projections.length / HASHES);
-  for (let row = 0; row < keys.length; row++) {
-    let key = 0;
-    for (let h = 0; h < HASHES; h++) {
-      key = Math.imul(key ^ (key >>> 15), 0x2c1b3c6d) + Math.floor(projections[row * HASHES + h] / width + offsets[h]);
-    }
-    keys[row] = hash32(0, key | 0);
-  }
+  const keys = new Uint32Array(rows);
+  for (let h = 0; h < HASHES; h++) addHash(keys, values.subarray(h * rows), 1 / width, random.unit());
   return keys;
 }
 
-function countDistinct(keys: Uint32Array): number {
-  keys.sort();
-  let distinct = 1;
-  for (let i = 1; i < keys.length; i++) if (keys[i] !== keys[i - 1]) distinct++;
-  return distinct;
+function addHash(keys: Uint32Array, projections: Float32Array, scale: number, offset: number): void {
+  for (let row = 0; row < keys.length; row++) {
+    const key = keys[row] + Math.floor(projections[row] * scale + offset);
+    keys[row] = Math.imul(key ^ (key >>> 15), 0x2c1b3c6d);
+  }
 }
 
-/** The width w that puts `points` in about `target` buckets, by bisection on its logarithm. */
-export function chooseWidth(points: Points, target: number, seed: number): number {
-  const projections = project(points, seed);
+function hasMoreThan(keys: Uint32Array, count: number): boolean {
+  const distinct = new Set<number>();
+  for (let i = 0; i < keys.length && distinct.size <= count; i++) distinct.add(keys[i] | 0);
+  return distinct.size > count;
+}
+
+/** The width w that puts projected rows in about `target` buckets, by bisection on its logarithm. */
+export function chooseWidth(projections: Points, target: number, seed: number): number {
   let narrow = 1 / 256;
   let wide = 4096;
   for (let step = 0; step < 8; step++) {
     const middle = Math.sqrt(narrow * wide);
-    if (countDistinct(bucketKeys(projections, middle, seed)) > target) narrow = middle;
+    if (hasMoreThan(bucketKeys(projections, middle, seed), target)) narrow = middle;
     else wide = middle;
   }
   return narrow;

@@ -143,7 +143,7 @@ export function pose(
   const x = new Dense(rows.length, inputs.length, classes.length + COMPONENTS);
   const transposed = new Dense(inputs.length, rows.length, classes.length + COMPONENTS);
   const { cells } = transposed;
-  writeRanks(matrix, inputs, rows, cells, [1, transposed.length]);
+  writeRanks(matrix, inputs, rows, cells, transposed.length);
   const unit = Math.sqrt(rows.length / (dot(cells, cells) || 1));
   for (let j = 0; j < inputs.length; j++) {
     for (let i = 0, at = j * x.rows; i < rows.length; i++, at++) {

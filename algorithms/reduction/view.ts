@@ -1,7 +1,7 @@
 /** What a group of trees sees of a matrix: some of its features, and then features extracted from others. */
 import { clamp, range } from '../arrays';
 import { type Bins, binsOf, MIDDLE_RANK } from '../forest/bins';
-import { columnOf, type Matrix, pickRows } from '../forest/matrix';
+import { columnOf, type Matrix, writeRows } from '../forest/matrix';
 import { Dense, padded } from './dense';
 
 /** Extracted features, each a weighted sum of the centred ranks of `inputs`, in units of bins. */
@@ -18,8 +18,8 @@ export interface Reduction {
   projection?: Projection;
 }
 
-const BLOCK_CELLS = 4 << 20;
-const TILE_ROWS = 16_384;
+const BLOCK_CELLS = 1 << 20;
+const EVERY_BIN = range(256);
 
 export function countExtracted({ projection }: Reduction): number {
   return projection ? projection.weights.length / padded(projection.inputs.length) : 0;
@@ -36,53 +36,65 @@ export function shapeOf(bins: Bins, reduction: Reduction): { levels: Uint16Array
   return { levels, isSet };
 }
 
-/** Writes the centred ranks of some features: row i of feature j goes to `out[i * rowStep + j * featureStep]`. */
+function centredRanks(bins: Bins, feature: number): Int32Array {
+  return new Int32Array(binsOf(bins, feature).ranks).map((rank) => rank - MIDDLE_RANK);
+}
+
+/** Writes the centred ranks of some rows, a feature at a time and `stride` apart. */
 export function writeRanks(
   matrix: Matrix,
   features: Int32Array,
   rows: Int32Array,
   out: Float32Array,
-  [rowStep, featureStep]: [number, number],
+  stride: number,
 ): void {
   const spare = new Uint8Array(matrix.rows);
   for (let j = 0; j < features.length; j++) {
-    const { ranks } = binsOf(matrix.bins, features[j]);
+    const ranks = centredRanks(matrix.bins, features[j]);
     const column = columnOf(matrix, features[j], spare);
-    for (let i = 0, at = j * featureStep; i < rows.length; i++, at += rowStep)
-      out[at] = ranks[column[rows[i]]] - MIDDLE_RANK;
+    for (let i = 0; i < rows.length; i++) out[j * stride + i] = ranks[column[rows[i]]];
   }
 }
 
-function writeExtracted(matrix: Matrix, projection: Projection, out: Uint8Array, first: number, width: number): void {
-  const { inputs, weights } = projection;
-  const block = Math.min(matrix.rows, Math.ceil(BLOCK_CELLS / inputs.length));
-  const x = new Dense(block, inputs.length, width - first);
-  for (let start = 0; start < matrix.rows; start += block) {
-    const rows = range(Math.min(block, matrix.rows - start)).map((row) => start + row);
-    if (matrix.sparse) writeRanks(pickRows(matrix, rows), inputs, range(rows.length), x.cells, [x.length, 1]);
-    else writeRanks(matrix, inputs, rows, x.cells, [x.length, 1]);
-    const values = x.times(weights);
-    for (let k = 0; k < width - first; k++) {
-      for (let i = 0; i < rows.length; i++)
-        out[(start + i) * width + first + k] = clamp(Math.round(values[k * x.rows + i]) + MIDDLE_RANK, 1, 255) || 0;
-    }
-  }
-}
+/** Writes the view of matrices that share their bins, as u8[row][column]. */
+export class Viewer {
+  readonly width: number;
+  private readonly ranks = new Map<number, Int32Array>();
+  private inputs?: Dense;
 
-/** Writes the view as u8[row][column]. */
-export function writeView(matrix: Matrix, reduction: Reduction, out: Uint8Array): void {
-  const { columns, projection } = reduction;
-  const width = columns.length + countExtracted(reduction);
-  const spare = new Uint8Array(matrix.sparse ? matrix.rows : 0);
-  const tile = matrix.sparse ? matrix.rows : TILE_ROWS;
-  for (let start = 0; start < matrix.rows; start += tile) {
-    const end = Math.min(matrix.rows, start + tile);
-    for (let j = 0; j < columns.length; j++) {
-      const column = columnOf(matrix, columns[j], spare);
-      for (let row = start; row < end; row++) out[row * width + j] = column[row];
+  constructor(private readonly reduction: Reduction) {
+    this.width = reduction.columns.length + countExtracted(reduction);
+  }
+
+  write(matrix: Matrix, out: Uint8Array): void {
+    const { columns, projection } = this.reduction;
+    writeRows(matrix, columns, [0, matrix.rows], { out, stride: this.width }, () => EVERY_BIN);
+    if (projection) this.extract(matrix, projection, out);
+  }
+
+  private extract(matrix: Matrix, { inputs, weights }: Projection, out: Uint8Array): void {
+    const { width, ranks } = this;
+    const first = this.reduction.columns.length;
+    const block = Math.min(matrix.rows, Math.ceil(BLOCK_CELLS / inputs.length));
+    if (this.inputs?.rows !== padded(block)) this.inputs = new Dense(block, inputs.length, width - first);
+    if (ranks.size === 0) for (const feature of inputs) ranks.set(feature, centredRanks(matrix.bins, feature));
+    const x = this.inputs;
+    for (let start = 0; start < matrix.rows; start += block) {
+      const count = Math.min(block, matrix.rows - start);
+      writeRows(
+        matrix,
+        inputs,
+        [start, start + count],
+        { out: x.cells, stride: x.length },
+        (f) => ranks.get(f) as Int32Array,
+      );
+      const values = x.times(weights);
+      for (let k = 0; k < width - first; k++) {
+        for (let i = 0; i < count; i++)
+          out[(start + i) * width + first + k] = clamp(Math.round(values[k * x.rows + i]) + MIDDLE_RANK, 1, 255) || 0;
+      }
     }
   }
-  if (projection) writeExtracted(matrix, projection, out, columns.length, width);
 }
 
 /** Adds the importance of a view's columns to the matrix's features. An extracted one's goes by its squared weights. */

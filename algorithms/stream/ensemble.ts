@@ -8,11 +8,10 @@
 import { type Blend, blendRow, emptySignals, fitBlend, type Signals, toUnit } from '../anomaly/blend';
 import { fitGeometry } from '../anomaly/calibrate';
 import { type Explanation, SignalScorer } from '../anomaly/detector';
-import { foldBlock, foldedWidth } from '../anomaly/fold';
+import { foldedWidth, folderFor } from '../anomaly/fold';
 import { tailThreshold } from '../anomaly/threshold';
 import { quantile, range } from '../arrays';
 import type { ForestScorer } from '../isolation/score';
-import { BLOCK } from '../kernels/layout';
 import { forEachBlock, type Points, sliceRows } from '../points';
 import type { Scale } from '../scale';
 import { type StreamMethod, trailOf } from './method';
@@ -62,10 +61,10 @@ export class Ensemble implements StreamMethod {
   /** `memory` is a sample of the earlier rows, in random order. `ranks` has each one's place in time order. */
   constructor(memory: Points, ranks: Int32Array, noise: ArrayLike<number>, size: number) {
     const width = foldedWidth(memory.width);
-    const folded = new Float32Array(width * BLOCK);
+    const folder = folderFor(memory.width);
     const window = new WindowDistance(width, size);
     const paths: ForestScorer['paths'] = (block, count, out) => {
-      window.slide(foldBlock(block, count, folded), count, this.next, out);
+      window.slide(folder.block(block, count), count, this.next, out);
       this.next += count;
       // As with a path in a tree, lower is stranger.
       for (let row = 0; row < count; row++) out[row] = -out[row];

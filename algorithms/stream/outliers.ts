@@ -4,7 +4,7 @@
  * and a test that the step is real, so that a clean window has no outliers.
  */
 import type { Explanation } from '../anomaly/detector';
-import { foldBlock, foldedWidth } from '../anomaly/fold';
+import { type Folder, foldedWidth, folderFor } from '../anomaly/fold';
 import { clamp } from '../arrays';
 import { BLOCK } from '../kernels/layout';
 import { LdvpWindow } from './ldvp';
@@ -36,7 +36,7 @@ export function outlierCut(levels: Float64Array): number {
 export class Ldvp implements StreamMethod {
   readonly period = 1024;
   private readonly window: LdvpWindow;
-  private readonly folded: Float32Array;
+  private readonly folder: Folder;
   private readonly point: Float64Array;
 
   /** `reach` is the size of the window. */
@@ -45,13 +45,13 @@ export class Ldvp implements StreamMethod {
     readonly reach: number,
   ) {
     this.point = new Float64Array(foldedWidth(width));
-    this.folded = new Float32Array(this.point.length * BLOCK);
+    this.folder = folderFor(width);
     this.window = new LdvpWindow(this.point.length, reach);
   }
 
   levels(block: Float32Array, count: number, _first: number, out: Float64Array): void {
     const { window, point } = this;
-    const folded = foldBlock(block, count, this.folded);
+    const folded = this.folder.block(block, count);
     for (let row = 0; row < count; row++) {
       for (let f = 0; f < point.length; f++)
         point[f] = clamp(Math.round(STEPS * folded[f * BLOCK + row]) || 0, -FARTHEST, FARTHEST);

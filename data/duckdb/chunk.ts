@@ -3,7 +3,6 @@ import duckdb, { type DataChunk, type Vector } from '@duckdb/node-bindings';
 
 /** DuckDB's string is 16 bytes: a u32 length, then the text itself up to this length, or else a prefix and a pointer. */
 const INLINE_BYTES = 12;
-const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
 function validityOf(vector: Vector, count: number): Uint8Array | null {
   return duckdb.vector_get_validity(vector, Math.ceil(count / 64) * 8);
@@ -13,7 +12,7 @@ function validityOf(vector: Vector, count: number): Uint8Array | null {
 export class Chunk {
   readonly count: number;
   private readonly doubles: Float64Array[] = [];
-  private readonly strings: { view: DataView; validity: Uint8Array | null }[] = [];
+  private readonly strings: { bytes: Buffer; validity: Uint8Array | null }[] = [];
 
   constructor(private readonly chunk: DataChunk) {
     this.count = duckdb.data_chunk_get_size(chunk);
@@ -33,22 +32,15 @@ export class Chunk {
   text(argument: number, row: number): string | null {
     if (!this.strings[argument]) {
       const vector = this.vector(argument);
-      const { buffer, byteOffset, length } = duckdb.vector_get_data(vector, 16 * this.count);
-      this.strings[argument] = {
-        view: new DataView(buffer, byteOffset, length),
-        validity: validityOf(vector, this.count),
-      };
+      const bytes = duckdb.vector_get_data(vector, 16 * this.count) as Buffer;
+      this.strings[argument] = { bytes, validity: validityOf(vector, this.count) };
     }
-    const { view, validity } = this.strings[argument];
+    const { bytes, validity } = this.strings[argument];
     if (validity && !(validity[row >> 3] & (1 << (row & 7)))) return null;
-    const length = view.getUint32(16 * row, true);
-    const at = view.byteOffset + 16 * row;
-    const buffer = view.buffer as ArrayBuffer;
-    return utf8.decode(
-      length <= INLINE_BYTES
-        ? new Uint8Array(buffer, at + 4, length)
-        : duckdb.get_data_from_pointer(buffer, at + 8, length),
-    );
+    const at = 16 * row;
+    const length = bytes.readUInt32LE(at);
+    if (length <= INLINE_BYTES) return bytes.toString('utf8', at + 4, at + 4 + length);
+    return duckdb.get_data_from_pointer(bytes.buffer as ArrayBuffer, bytes.byteOffset + at + 8, length).toString();
   }
 
   private readDoubles(argument: number): Float64Array {

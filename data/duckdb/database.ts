@@ -2,15 +2,7 @@
  * One DuckDB database for each thread. Queries pass rows to JavaScript through a function rather than through their
  * result: nothing is copied or waits for the garbage collector, and one query can read, score and write.
  */
-import {
-  ANY,
-  BOOLEAN,
-  type DuckDBConnection,
-  DuckDBInstance,
-  DuckDBScalarFunction,
-  type DuckDBType,
-} from '@duckdb/node-api';
-import duckdb from '@duckdb/node-bindings';
+import duckdb, { type Connection, type LogicalType } from '@duckdb/node-bindings';
 import { messageOf } from '../errors';
 import { Chunk, Output } from './chunk';
 
@@ -32,6 +24,15 @@ const SESSION = [
   'TimeZone = UTC',
 ];
 
+/** A type of DuckDB's: a plain one, a list of one, or a struct. */
+export type ValueType = 'BOOLEAN' | 'DOUBLE' | 'VARCHAR' | 'ANY' | [ValueType] | { [field: string]: ValueType };
+
+function logicalType(type: ValueType): LogicalType {
+  if (typeof type === 'string') return duckdb.create_logical_type(duckdb.Type[type]);
+  if (Array.isArray(type)) return duckdb.create_list_type(logicalType(type[0]));
+  return duckdb.create_struct_type(Object.values(type).map(logicalType), Object.keys(type));
+}
+
 export type Visitor = (chunk: Chunk, output: Output) => void;
 
 /** A failure inside DuckDB, as opposed to one in a visitor. */
@@ -51,29 +52,30 @@ export class Database {
   private visitor?: Visitor;
   private visitorError?: unknown;
 
-  constructor(private readonly connection: DuckDBConnection) {}
+  constructor(private readonly connection: Connection) {}
 
-  /** The rows of a small result. Whole numbers come back as numbers. */
+  /** The rows of a small result, as JSON has them. */
   async rows<T>(sql: string): Promise<T[]> {
-    const reader = await this.guard(this.connection.runAndReadAll(sql));
-    const rows = reader.getRowObjectsJS();
-    for (const row of rows) for (const key in row) if (typeof row[key] === 'bigint') row[key] = Number(row[key]);
-    return rows as T[];
+    const result = await this.guard(duckdb.query(this.connection, `SELECT to_json(whole_row) FROM (${sql}) whole_row`));
+    return Array.from({ length: duckdb.result_chunk_count(result) }, (_, i) => {
+      const chunk = new Chunk(duckdb.result_get_chunk(result, i));
+      return Array.from({ length: chunk.count }, (_, row): T => JSON.parse(chunk.text(0, row) as string));
+    }).flat();
   }
 
   async run(sql: string): Promise<void> {
-    await this.guard(this.connection.run(sql));
+    await this.guard(duckdb.query(this.connection, sql));
   }
 
   /** Runs a query that calls a function of any arguments. `visitor` is that function, given the rows in order. */
-  async runWith(returns: DuckDBType, query: (name: string) => string, visitor: Visitor): Promise<void> {
+  async runWith(returns: ValueType, query: (name: string) => string, visitor: Visitor): Promise<void> {
     this.visitor = visitor;
     await this.run(query(this.functionFor(returns)));
   }
 
   /** Hands `visit` some expressions over the rows of `from`. */
   async scan(expressions: string[], from: string, visit: (chunk: Chunk) => void): Promise<void> {
-    await this.runWith(BOOLEAN, (name) => `SELECT count(${name}(${expressions.join(', ')})) FROM ${from}`, visit);
+    await this.runWith('BOOLEAN', (name) => `SELECT count(${name}(${expressions.join(', ')})) FROM ${from}`, visit);
   }
 
   /** Lets queries use more threads for a while. A visitor would then get its rows in no order. */
@@ -107,17 +109,17 @@ export class Database {
     }
   }
 
-  private functionFor(returns: DuckDBType): string {
-    const known = this.functions.get(returns.toString());
+  private functionFor(returns: ValueType): string {
+    const known = this.functions.get(JSON.stringify(returns));
     if (known) return known;
     const name = `visit_${this.functions.size}`;
-    const scalar = new DuckDBScalarFunction();
-    scalar.setName(name);
-    scalar.setVarArgs(ANY);
-    scalar.setReturnType(returns);
-    scalar.setSpecialHandling();
-    scalar.setVolatile();
-    duckdb.scalar_function_set_function(scalar.scalar_function, (info, input, output) => {
+    const scalar = duckdb.create_scalar_function();
+    duckdb.scalar_function_set_name(scalar, name);
+    duckdb.scalar_function_set_varargs(scalar, logicalType('ANY'));
+    duckdb.scalar_function_set_return_type(scalar, logicalType(returns));
+    duckdb.scalar_function_set_special_handling(scalar);
+    duckdb.scalar_function_set_volatile(scalar);
+    duckdb.scalar_function_set_function(scalar, (info, input, output) => {
       try {
         this.visitor?.(new Chunk(input), new Output(output));
       } catch (error) {
@@ -125,20 +127,24 @@ export class Database {
         duckdb.scalar_function_set_error(info, 'The visitor failed');
       }
     });
-    this.connection.registerScalarFunction(scalar);
-    scalar.destroySync();
-    this.functions.set(returns.toString(), name);
+    duckdb.register_scalar_function(this.connection, scalar);
+    duckdb.destroy_scalar_function_sync(scalar);
+    this.functions.set(JSON.stringify(returns), name);
     return name;
   }
 }
 
 let shared: Promise<Database> | undefined;
 
+async function open(): Promise<Database> {
+  const config = duckdb.create_config();
+  for (const [name, value] of Object.entries(SETTINGS)) duckdb.set_config(config, name, value);
+  const db = new Database(await duckdb.connect(await duckdb.open(':memory:', config)));
+  await db.run(SESSION.map((setting) => `SET ${setting}`).join(';'));
+  return db;
+}
+
 export function database(): Promise<Database> {
-  shared ??= DuckDBInstance.create(':memory:', SETTINGS).then(async (instance) => {
-    const connection = await instance.connect();
-    await connection.run(SESSION.map((setting) => `SET ${setting}`).join(';'));
-    return new Database(connection);
-  });
+  shared ??= open();
   return shared;
 }

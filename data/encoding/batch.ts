@@ -49,6 +49,9 @@ export function textCells(texts: readonly (string | null)[], keys: Map<string, n
   return { kind: 'text', numbers, text: (row) => texts[row] as string };
 }
 
+/** How many other slots a key may have before it takes one over. */
+const PROBES = 3;
+
 /** Remembers what was computed from recent cells, by their keys, so that few of them have to become strings. */
 export class CellCache {
   private readonly keys: Float64Array;
@@ -58,7 +61,7 @@ export class CellCache {
     distinct: number,
     private readonly compute: (text: string) => number,
   ) {
-    const size = 1 << (35 - Math.clz32(Math.max(31, distinct)));
+    const size = 1 << (34 - Math.clz32(Math.max(63, distinct)));
     this.keys = new Float64Array(size).fill(Number.NaN);
     this.values = new Float64Array(size);
   }
@@ -66,12 +69,19 @@ export class CellCache {
   map(cells: Cells, out: Float64Array): void {
     const { keys, values } = this;
     const { numbers } = cells;
+    const mask = keys.length - 1;
     for (let row = 0; row < numbers.length; row++) {
       const key = numbers[row];
-      const slot = key & (keys.length - 1);
+      if (Number.isNaN(key)) {
+        out[row] = key;
+        continue;
+      }
+      let slot = key & mask;
+      for (let tries = PROBES; keys[slot] !== key && !Number.isNaN(keys[slot]) && tries > 0; tries--)
+        slot = (slot + 1) & mask;
       if (keys[slot] !== key) {
+        values[slot] = this.compute(cellText(cells, row));
         keys[slot] = key;
-        values[slot] = Number.isNaN(key) ? key : this.compute(cellText(cells, row));
       }
       out[row] = values[slot];
     }

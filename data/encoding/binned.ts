@@ -15,32 +15,42 @@ export interface Coding {
   bins: Bins;
 }
 
-/** `values` has each field's sample. An hour or a weekday is a number, so that a cut keeps neighbours together. */
+/** The narrowest bin then has about ten. */
+const FITTED_ROWS = 16_384;
+
+/** `values` has each field's sample, in random order. An hour or a weekday is a number, so that a cut keeps neighbours together. */
 export function fitBins(fields: readonly Field[], values: readonly Float64Array[]): Bins {
   return joinBins(
-    fields.map(({ part, levels }, f) => (part === 'category' ? fitCategory(levels) : fitNumber(values[f]))),
+    fields.map(({ part, levels }, f) =>
+      part === 'category' ? fitCategory(levels) : fitNumber(values[f].subarray(0, FITTED_ROWS)),
+    ),
   );
 }
 
-/** u8[field][row] */
-export function binFields({ starts, tops }: Bins, values: readonly Float64Array[], rows: number): Uint8Array {
+/** u8[field][row]. With `used`, the other fields are left as 0. */
+export function binFields(
+  { starts, tops }: Bins,
+  values: readonly Float64Array[],
+  rows: number,
+  used?: ReadonlySet<number>,
+): Uint8Array {
   const dense = new Uint8Array(values.length * rows);
   for (let f = 0; f < values.length; f++)
-    binValues(tops.subarray(starts[f], starts[f + 1]), values[f], dense, f * rows);
+    if (used?.has(f) ?? true) binValues(tops.subarray(starts[f], starts[f + 1]), values[f], dense, f * rows);
   return dense;
 }
 
 /** Gives the function that bins a batch: each field's values, and the sparse column if the coding has one. */
-export function binnerOf({
-  bins,
-  sparse,
-}: Coding): (rows: number, values: readonly Float64Array[], pairs?: SparseRows) => Matrix {
+export function binnerOf(
+  { bins, sparse }: Coding,
+  used: ReadonlySet<number>,
+): (rows: number, values: readonly Float64Array[], pairs?: SparseRows) => Matrix {
   const indices = sparse?.indices ?? new Int32Array();
   const known = Array.from(indices, (_, i) => binsOf(bins, bins.isSet.length - indices.length + i));
   return (rows, values, pairs) => ({
     rows,
     bins,
-    dense: binFields(bins, values, rows),
+    dense: binFields(bins, values, rows, used),
     sparse: pairs && binSparse(pairs, indices, known).sparse,
   });
 }

@@ -2,10 +2,10 @@
  * The features that the anomaly methods see. A number is scaled. A code gives its rarity, and also where it stands
  * among the others, so that a common value in the wrong company can be seen.
  */
-import { sum } from '../../algorithms/arrays';
+import { orderOf, sum } from '../../algorithms/arrays';
 import { BLOCK } from '../../algorithms/kernels/layout';
 import { emptyPoints, type Points, storeBlock } from '../../algorithms/points';
-import { BlockScaler, fitScale, type Scale } from '../../algorithms/scale';
+import { BlockMapper, fitScale, type Scale } from '../../algorithms/scale';
 import type { Field } from './fields';
 
 export type Feature = { field: number } & (
@@ -43,17 +43,18 @@ function countCodes(values: Float64Array, levels: number): Float64Array {
 function rarities(counts: Float64Array, other: number): Float32Array {
   const rows = sum(counts);
   const sizes = counts.map((count, code) => (code === other ? 1 : Math.max(1, count)));
-  const bySize = new Map<number, number>();
-  return Float32Array.from(sizes, (size) => {
-    if (!bySize.has(size)) bySize.set(size, sum(counts.filter((_, code) => sizes[code] <= 2 * size)));
-    const share = Math.max(0.5, bySize.get(size) as number) / rows;
-    return RARITY_SCALE * Math.sqrt(Math.max(0, Math.log(COMMON_SHARE / share)));
-  });
+  const order = orderOf(sizes);
+  const lookup = new Float32Array(counts.length);
+  for (let i = 0, next = 0, rarer = 0; i < order.length; i++) {
+    for (; next < order.length && sizes[order[next]] <= 2 * sizes[order[i]]; next++) rarer += counts[order[next]];
+    lookup[order[i]] = RARITY_SCALE * Math.sqrt(Math.max(0, Math.log(COMMON_SHARE / (Math.max(0.5, rarer) / rows))));
+  }
+  return lookup;
 }
 
 function placeLookups({ part, levels }: Field, counts: Float64Array): Float32Array[] {
   const lookup = (value: (code: number) => number): Float32Array =>
-    Float32Array.from(counts, (_, code) => (code < levels ? value(code) : 0));
+    new Float32Array(counts.length).map((_, code) => (code < levels ? value(code) : 0));
   if (part === 'category') {
     const common = Array.from(counts.subarray(0, Math.min(MOST_COMMON, levels - 1)).keys()).filter(
       (code) => counts[code] >= COMMON_SHARE * sum(counts),
@@ -110,34 +111,27 @@ export function noiseOf({ features }: Encoding): number[] {
 }
 
 export class Encoder {
-  private readonly scaler: BlockScaler;
+  private readonly mapper: BlockMapper;
 
   constructor(
     private readonly features: readonly Feature[],
-    private readonly fields: readonly Field[],
+    fields: readonly Field[],
   ) {
-    this.scaler = new BlockScaler(features.length);
+    this.mapper = new BlockMapper(
+      features.map((own) => ('scale' in own ? own : { lookup: own.lookup, masked: !fields[own.field].levels })),
+    );
   }
 
   /** Encodes `count` rows from `start`. The block is overwritten by the next call. */
   block(values: readonly Float64Array[], start: number, count: number): Float32Array {
-    const { scaler } = this;
-    const { block } = scaler;
-    this.features.forEach((feature, f) => {
-      const own = values[feature.field];
-      if ('scale' in feature) {
-        scaler.input.set(own.subarray(start, start + count));
-        scaler.scale(f, count, feature.scale);
-        return;
-      }
-      const { lookup } = feature;
-      const mask = this.fields[feature.field].levels ? -1 : 0;
-      for (let row = 0; row < count; row++) {
-        const value = own[start + row];
-        block[f * BLOCK + row] = lookup[Number.isNaN(value) ? lookup.length - 1 : value & mask];
-      }
-    });
-    return block;
+    const { mapper, features } = this;
+    for (let f = 0, loaded = -1; f < features.length; f++) {
+      const { field } = features[f];
+      if (field !== loaded) mapper.input.set(values[field].subarray(start, start + count));
+      loaded = field;
+      mapper.map(f, count);
+    }
+    return mapper.block;
   }
 
   points(values: readonly Float64Array[], rows: number): Points {

@@ -1,8 +1,8 @@
 /** What one pass over a table keeps: each column's count and range, and the rows whose hash is low. */
-import { concat } from '../../algorithms/arrays';
+import { concat, pick } from '../../algorithms/arrays';
 import { hashUnit, keyFor } from '../../algorithms/random';
 import type { Kind } from '../tables/types';
-import { type Cells, cellText, textCells } from './batch';
+import { CellCache, type Cells } from './batch';
 
 /** For each column, over all rows. For text, the range is that of its keys, and only tells whether it varies. */
 export interface Profile {
@@ -14,7 +14,9 @@ export interface Profile {
 export interface Sample {
   profile: Profile;
   rowIds: Float64Array;
-  columns: (Float64Array | (string | null)[])[];
+  /** A column of text has each value's place among its `texts`. */
+  columns: Float64Array[];
+  texts: string[][];
 }
 
 const MOST_ROWS = 65_536;
@@ -49,41 +51,74 @@ function profileColumn(profile: Profile, column: number, numbers: Float64Array):
   profile.present[column] += numbers.length - missing;
 }
 
+/** Numbers distinct texts in the order that they come. */
+class Vocabulary {
+  private readonly codes = new Map<string, number>();
+
+  get texts(): string[] {
+    return [...this.codes.keys()];
+  }
+
+  readonly codeOf = (text: string): number => {
+    const code = this.codes.get(text) ?? this.codes.size;
+    if (code === this.codes.size) this.codes.set(text, code);
+    return code;
+  };
+}
+
 export class Sampler {
   private readonly profile: Profile;
-  private readonly rowIds: number[] = [];
-  private readonly columns: (number | string | null)[][];
   private readonly key: number;
+  private readonly coders: ({ vocabulary: Vocabulary; cache: CellCache } | undefined)[];
+  /** The row numbers, and then each column. They have room for more than `count` rows. */
+  private stores: Float64Array[];
+  private count = 0;
 
   /** Keeps about `share` of the rows. */
   constructor(
-    private readonly kinds: readonly Kind[],
+    kinds: readonly Kind[],
     private readonly share: number,
     seed: number,
   ) {
+    const cached = sampleSize(kinds) / 16;
     this.profile = emptyProfile(kinds.length);
-    this.columns = kinds.map(() => []);
     this.key = keyFor(seed, 'sample');
-  }
-
-  add(rowIds: Float64Array, batch: Cells[]): void {
-    const kept: number[] = [];
-    for (let row = 0; row < rowIds.length; row++) if (hashUnit(this.key, rowIds[row]) < this.share) kept.push(row);
-    for (const row of kept) this.rowIds.push(rowIds[row]);
-    batch.forEach((cells, column) => {
-      const { numbers } = cells;
-      const values = this.columns[column];
-      profileColumn(this.profile, column, numbers);
-      if (cells.text) for (const row of kept) values.push(Number.isNaN(numbers[row]) ? null : cellText(cells, row));
-      else for (const row of kept) values.push(numbers[row]);
+    this.stores = new Array(kinds.length + 1).fill(new Float64Array());
+    this.coders = kinds.map((kind) => {
+      const vocabulary = kind === 'text' ? new Vocabulary() : undefined;
+      return vocabulary && { vocabulary, cache: new CellCache(cached, vocabulary.codeOf) };
     });
   }
 
+  add(rowIds: Float64Array, batch: Cells[]): void {
+    const kept = this.choose(rowIds);
+    const end = this.count + kept.length;
+    if (end > this.stores[0].length) {
+      const room = new Float64Array(end);
+      this.stores = this.stores.map((store) => concat(Float64Array, [store, room]));
+    }
+    pick(rowIds, kept, this.stores[0], this.count);
+    batch.forEach(({ kind, numbers, text }, column) => {
+      profileColumn(this.profile, column, numbers);
+      const store = pick(numbers, kept, this.stores[column + 1], this.count);
+      if (!text) return;
+      const added = store.subarray(this.count, end);
+      this.coders[column]?.cache.map({ kind, numbers: added, text: (row) => text(kept[row]) }, added);
+    });
+    this.count = end;
+  }
+
   finish(): Sample {
-    const columns = this.columns.map((values, i) =>
-      this.kinds[i] === 'text' ? (values as string[]) : new Float64Array(values as number[]),
-    );
-    return { profile: this.profile, rowIds: new Float64Array(this.rowIds), columns };
+    const [rowIds, ...columns] = this.stores.map((store) => store.subarray(0, this.count));
+    return { profile: this.profile, rowIds, columns, texts: this.coders.map((coder) => coder?.vocabulary.texts ?? []) };
+  }
+
+  private choose(rowIds: Float64Array): Int32Array {
+    const { key, share } = this;
+    const kept = new Int32Array(rowIds.length);
+    let count = 0;
+    for (let row = 0; row < rowIds.length; row++) if (hashUnit(key, rowIds[row]) < share) kept[count++] = row;
+    return kept.subarray(0, count);
   }
 }
 
@@ -100,22 +135,28 @@ export async function mergeSamples(samples: AsyncIterable<Sample>): Promise<Samp
     }
     if (part.rowIds.length || parts.length === 0) parts.push(part);
   }
-  const columns = parts[0].columns.map((first, i) => {
-    const pieces = parts.map((part) => part.columns[i]);
-    return Array.isArray(first) ? (pieces as string[][]).flat() : concat(Float64Array, pieces as Float64Array[]);
+  if (parts.length === 1) return { ...parts[0], profile: profile as Profile };
+  const vocabularies = parts[0].texts.map(() => new Vocabulary());
+  const columns = vocabularies.map(({ codeOf }, i) => {
+    const recoded = parts.map(({ columns, texts }) => {
+      const codes = texts[i].map(codeOf);
+      return codes.length ? columns[i].map((code) => (code >= 0 ? codes[code | 0] : code)) : columns[i];
+    });
+    return concat(Float64Array, recoded);
   });
-  return {
-    profile: profile as Profile,
-    rowIds: concat(
-      Float64Array,
-      parts.map((part) => part.rowIds),
-    ),
-    columns,
-  };
+  const rowIds = concat(
+    Float64Array,
+    parts.map((part) => part.rowIds),
+  );
+  return { profile: profile as Profile, rowIds, columns, texts: vocabularies.map(({ texts }) => texts) };
 }
 
-export function sampleCells({ columns }: Sample, kinds: readonly Kind[]): Cells[] {
-  return columns.map((values, i) => (Array.isArray(values) ? textCells(values) : { kind: kinds[i], numbers: values }));
+export function sampleCells({ columns, texts }: Sample, kinds: readonly Kind[]): Cells[] {
+  return columns.map((numbers, i) => ({
+    kind: kinds[i],
+    numbers,
+    text: kinds[i] === 'text' ? (row) => texts[i][numbers[row]] : undefined,
+  }));
 }
 
 /** The sample's rows in the order of their hashes, in which any first few are a sample too. */

@@ -52,10 +52,14 @@ export function decisionOf(
   };
 }
 
+function usedFeatures({ groups }: ClassifierModel): Set<number> {
+  return new Set(groups.flatMap(({ reduction }) => [...reduction.columns, ...(reduction.projection?.inputs ?? [])]));
+}
+
 /** Gives the function from rows to their votes, f64[row][class]. A sparse column is the last of the model's in a batch. */
 export function votesOf(model: ClassifierModel): (rows: Rows) => Float64Array {
   const forest = new Forest(model.groups, model.classes.length);
-  const bin = binnerOf(model);
+  const bin = binnerOf(model, usedFeatures(model));
   return ({ count, batch, values }) =>
     forest.votes(bin(count, values, model.sparse && (batch[model.columns.length] as SparseCells).sparse));
 }
@@ -95,9 +99,7 @@ export function dropUnused(model: ClassifierModel): ClassifierModel {
   const { sparse, bins, groups } = model;
   if (!sparse) return model;
   const dense = bins.isSet.length - sparse.indices.length;
-  const used = new Set(
-    groups.flatMap(({ reduction }) => [...reduction.columns, ...(reduction.projection?.inputs ?? [])]),
-  );
+  const used = usedFeatures(model);
   const kept = range(bins.isSet.length).filter((feature) => feature < dense || used.has(feature));
   const renumber = (features: Int32Array): Int32Array => features.map((feature) => lowerBound(kept, feature));
   return {

@@ -1,6 +1,7 @@
 /** An isolation forest as an ONNX graph. Its cuts are moved back to the columns' own units, exactly. */
 import { gridStep, meanPath, PATH_STEP, splitOfNodes } from '../../algorithms/isolation/tree';
-import { BlockScaler, type Scale } from '../../algorithms/scale';
+import { BLOCK } from '../../algorithms/kernels/layout';
+import { BlockMapper, type Scale } from '../../algorithms/scale';
 import { fieldsOf } from '../encoding/fields';
 import { InputError } from '../errors';
 import type { DetectorModel } from '../model/model';
@@ -9,14 +10,14 @@ import { Graph } from './graph';
 import { sumTrees, type TreeNode } from './trees';
 
 /** The greatest value that scales to a step of at most `cut`, by bisection through the real scaling. */
-function rawCut(scaler: BlockScaler, scale: Scale, cut: number): number {
+function rawCut(mapper: BlockMapper, feature: number, scale: Scale, cut: number): number {
   let [low, high] = [-1e6, 1e6].map((far) =>
     Math.max(-Number.MAX_VALUE, Math.min(Number.MAX_VALUE, scale.centre + far * scale.spread)),
   );
   for (let middle = low / 2 + high / 2; middle > low && middle < high; middle = low / 2 + high / 2) {
-    scaler.input[0] = middle;
-    scaler.scale(0, 1, scale);
-    if (gridStep(scaler.block[0]) <= cut) low = middle;
+    mapper.input[0] = middle;
+    mapper.map(feature, 1);
+    if (gridStep(mapper.block[feature * BLOCK]) <= cut) low = middle;
     else high = middle;
   }
   return low;
@@ -43,7 +44,7 @@ export function isolationGraph({ columns, encoding: { features }, detector }: De
       );
     }),
   );
-  const scaler = new BlockScaler(1);
+  const mapper = new BlockMapper(features.map((own) => ({ masked: false, ...own })));
   const { trees, sampleSize } = detector.forest;
   const nodes = trees.map((tree) =>
     Array.from(splitOfNodes(tree), (split, node): TreeNode => {
@@ -52,7 +53,7 @@ export function isolationGraph({ columns, encoding: { features }, detector }: De
       const own = features[feature];
       return {
         feature,
-        cut: 'scale' in own ? rawCut(scaler, own.scale, cut) : cut,
+        cut: 'scale' in own ? rawCut(mapper, feature, own.scale, cut) : cut,
         mode: 'LEQ',
         yes: 2 * split + 1,
         no: 2 * split + 2,

@@ -1,4 +1,4 @@
-/** The flagged rows, highest first. Each shard picks its own, and those are merged a few files at a time. */
+/** The flagged rows, highest first, out of files that have the result's columns and come in the table's order. */
 import type { Database } from '../duckdb/database';
 import { copyToParquet, groupRowsFor, identifier, readParquet } from '../duckdb/sql';
 import { LIMITS } from '../limits';
@@ -23,60 +23,45 @@ export function alertCap({ rowBytes }: Pick<AlertShape, 'rowBytes'>): number {
   return Math.max(1000, Math.min(LIMITS.alerts, Math.floor(MOST_BYTES / rowBytes)));
 }
 
-async function writeTop(db: Database, shape: AlertShape, select: string, out: string): Promise<void> {
-  const top = `${select} ORDER BY ${shape.score} DESC, row_id LIMIT ${alertCap(shape)}`;
-  await db.run(copyToParquet(top, out, groupRowsFor(shape.rowBytes)));
+/** A FROM item of such files, with their columns named f0, f1, …. */
+export function resultRows({ names }: AlertShape, paths: string[]): string {
+  return `${readParquet(paths)} t(${names.map((_, i) => `f${i}`).join(', ')})`;
 }
 
-/** Writes the flagged rows of one result file, with the table's row numbers. */
+/** Ties keep their order, so picks can be picked from again. The rank's name gives way to a column of the user's. */
 export async function pickAlerts(
   db: Database,
   shape: AlertShape,
-  part: { path: string; firstRow: number },
+  paths: string[],
   out: string,
+  rankName?: string,
 ): Promise<void> {
-  const fields = shape.names.map((_, i) => `f${i}`).join(', ');
-  const from = `${readParquet([part.path])} t(${fields})`;
-  await writeTop(
-    db,
-    shape,
-    `SELECT ${fields}, file_row_number + ${part.firstRow} AS row_id FROM ${from} WHERE ${shape.flag}`,
-    out,
-  );
+  const { names, flag, score, rowBytes } = shape;
+  const top = `FROM ${resultRows(shape, paths)} WHERE ${flag} ORDER BY ${score} DESC, file_index, file_row_number LIMIT ${alertCap(shape)}`;
+  const named = distinctNames(rankName ? [...names, rankName] : names).map(identifier);
+  const rows = rankName ? `SELECT *, row_number() OVER () FROM (${top})` : top;
+  await db.run(copyToParquet(`FROM (${rows}) named(${named.join(', ')})`, out, groupRowsFor(rowBytes)));
 }
 
-/** Merges stored files of picked rows, and returns a local path. That may be one of the files itself. */
+/** Picks from stored files, a few at a time, and returns a local path. */
 export async function mergeAlerts(
   db: Database,
   scratch: Scratch,
   shape: AlertShape,
   files: StoredFile[],
+  rankName?: string,
 ): Promise<string> {
+  const all = batches(files, FILES_AT_ONCE);
   let merged: string[] = [];
-  for (const batch of batches(files, FILES_AT_ONCE)) {
+  for (const batch of all) {
     const spares = batch.map(() => scratch.file('.parquet'));
     const paths = await mapLimited(batch.entries(), FILES_AT_ONCE, async ([i, file]) =>
       (await storeOf(file.location)).fetch(file, spares[i]),
     );
-    if (files.length === 1) return paths[0];
     const out = scratch.file('.parquet');
-    await writeTop(db, shape, `SELECT * FROM ${readParquet([...merged, ...paths])}`, out);
+    await pickAlerts(db, shape, [...merged, ...paths], out, batch === all.at(-1) ? rankName : undefined);
     await (await storeOf(out)).remove([...merged, ...spares]);
     merged = [out];
   }
   return merged[0];
-}
-
-/** Writes alerts.parquet from merged rows. The rank's name gives way to a column of the user's. */
-export async function writeAlerts(
-  db: Database,
-  shape: AlertShape,
-  merged: string,
-  rankName: string,
-  out: string,
-): Promise<void> {
-  const rank = identifier(distinctNames([...shape.names, rankName]).at(-1) as string);
-  const columns = shape.names.map((name, i) => `f${i} AS ${identifier(name)}`).join(', ');
-  const select = `SELECT ${columns}, t.file_row_number + 1 AS ${rank} FROM ${readParquet([merged])} t`;
-  await db.run(copyToParquet(select, out, groupRowsFor(shape.rowBytes)));
 }

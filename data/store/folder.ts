@@ -1,58 +1,74 @@
+/** A folder as a store. Its calls block, since a trip to a thread of the pool takes longer than most of them. */
 import { randomUUID } from 'node:crypto';
-import { mkdir, open, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
-import { glob } from 'tinyglobby';
-import { mapLimited } from '../parallel';
 import { changedError } from './changed';
 import type { Store, StoredFile } from './store';
 
-async function statFile(location: string): Promise<StoredFile | undefined> {
-  const stats = await stat(location).catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== 'ENOENT' && error.code !== 'ENOTDIR') throw error;
-  });
-  return stats?.isFile()
-    ? { location, size: stats.size, version: `${stats.ino}-${stats.size}-${stats.mtimeMs}` }
-    : undefined;
+function statFile(location: string): StoredFile | undefined {
+  try {
+    const stats = statSync(location, { throwIfNoEntry: false });
+    return stats?.isFile()
+      ? { location, size: stats.size, version: `${stats.ino}-${stats.size}-${stats.mtimeMs}` }
+      : undefined;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ENOTDIR') throw error;
+    return undefined;
+  }
 }
 
 export const folderStore: Store = {
   remote: false,
-  stat: statFile,
+  stat: async (location) => statFile(location),
 
   async list(folder, pattern = '**') {
+    if (!existsSync(folder || '/')) return [];
+    const { glob } = await import('tinyglobby');
     const paths = await glob(pattern, { cwd: folder || '/', absolute: true });
-    return (await mapLimited(paths, 64, statFile)).filter((file) => file !== undefined);
+    return paths.map(statFile).filter((file) => file !== undefined);
   },
 
   async get(location, range) {
-    if (!range) return readFile(location);
-    const file = await open(location);
+    if (!range) return readFileSync(location);
+    const file = openSync(location, 'r');
     try {
-      const { buffer, bytesRead } = await file.read(Buffer.alloc(range[1] - range[0]), { position: range[0] });
-      return buffer.subarray(0, bytesRead);
+      const buffer = Buffer.allocUnsafeSlow(range[1] - range[0]);
+      return buffer.subarray(0, readSync(file, buffer, { position: range[0] }));
     } finally {
-      await file.close();
+      closeSync(file);
     }
   },
 
   async put(location, bytes) {
-    await mkdir(dirname(location), { recursive: true });
+    mkdirSync(dirname(location), { recursive: true });
     const partial = `${dirname(location)}/.partial-${randomUUID()}`;
-    await writeFile(partial, bytes);
-    await rename(partial, location);
+    writeFileSync(partial, bytes);
+    renameSync(partial, location);
   },
 
   async putFile(location, path) {
-    await mkdir(dirname(location), { recursive: true });
-    await rename(path, location);
+    mkdirSync(dirname(location), { recursive: true });
+    renameSync(path, location);
+    return statFile(location) as StoredFile;
   },
 
   async fetch({ location, version }) {
-    if ((await statFile(location))?.version !== version) throw changedError(location);
+    if (statFile(location)?.version !== version) throw changedError(location);
     return location;
   },
 
   async remove(locations) {
-    await mapLimited(locations, 64, (location) => rm(location, { force: true }));
+    for (const location of locations) rmSync(location, { force: true });
   },
 };

@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { constants, open, rm } from 'node:fs/promises';
+import { constants, open, rm, stat } from 'node:fs/promises';
 import {
   DeleteObjectsCommand,
   GetObjectCommand,
@@ -111,12 +111,12 @@ function contentTypeOf(location: string): string | undefined {
   return location.endsWith('.html') ? 'text/html; charset=utf-8' : undefined;
 }
 
-/** Copies a local file, in parts if it is large. */
-export async function upload(location: string, path: string, onBytes?: (sent: number) => void): Promise<void> {
+/** Copies a local file, in parts if it is large, and returns its version. */
+export async function upload(location: string, path: string, onBytes?: (sent: number) => void): Promise<string> {
   const params = { ...parseS3(location), Body: createReadStream(path), ContentType: contentTypeOf(location) };
   const transfer = new Upload({ client: s3, params, queueSize: 4, partSize: 2 * PART_BYTES });
   if (onBytes) transfer.on('httpUploadProgress', ({ loaded }) => onBytes(loaded ?? 0));
-  await explained(location, transfer.done());
+  return (await explained(location, transfer.done())).ETag ?? '';
 }
 
 export const s3Store: Store = {
@@ -159,8 +159,9 @@ export const s3Store: Store = {
   },
 
   async putFile(location, path) {
-    await upload(location, path);
+    const [{ size }, version] = await Promise.all([stat(path), upload(location, path)]);
     await rm(path);
+    return { location, size, version };
   },
 
   async fetch({ location, size, version }, spare, ranges = [[0, size]]) {

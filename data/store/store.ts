@@ -1,6 +1,6 @@
 /** Named objects in a folder or in S3. A location is an absolute path or an `s3://bucket/key` URL. */
 import { randomUUID } from 'node:crypto';
-import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 
 /** An object as it was when it was listed. A read of any other version fails. */
@@ -23,7 +23,7 @@ export interface Store {
   /** Readers see all of the bytes or none. */
   put(location: string, bytes: Uint8Array | string): Promise<void>;
   /** Takes over a finished local file. */
-  putFile(location: string, path: string): Promise<void>;
+  putFile(location: string, path: string): Promise<StoredFile>;
   /**
    * A local path that holds the object, or at least the given ranges of it at their own offsets. A remote store makes
    * or adds to the file at `spare`.
@@ -47,11 +47,15 @@ export interface Scratch {
 }
 
 export async function withScratch<T>(parent: string, use: (scratch: Scratch) => Promise<T>): Promise<T> {
-  await mkdir(parent, { recursive: true });
-  const folder = await mkdtemp(join(parent, 'task-'));
+  const folder = join(parent, randomUUID());
+  let files = 0;
+  const file = (extension = ''): string => {
+    if (files === 0) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return join(folder, `${files++}${extension}`);
+  };
   try {
-    return await use({ file: (extension = '') => join(folder, randomUUID() + extension) });
+    return await use({ file });
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    if (files > 0) rmSync(folder, { recursive: true, force: true });
   }
 }

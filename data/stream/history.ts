@@ -19,7 +19,7 @@ export interface Kept {
 
 /** Rows gather until there are this many to spare, and are then thinned at once. */
 const SPARE_ROWS = 4096;
-const CACHED_TEXTS = 256;
+const CACHED_TEXTS = 8192;
 
 export function hasValue(values: Values): boolean {
   return Array.isArray(values) ? values.some((text) => text !== null) : values.some((value) => !Number.isNaN(value));
@@ -54,7 +54,7 @@ class Store {
       return;
     }
     const values = this.asText();
-    this.cache ??= { keys: new Float64Array(CACHED_TEXTS).fill(Number.NaN), texts: [] };
+    this.cache ??= { keys: new Float64Array(CACHED_TEXTS).fill(Number.NaN), texts: new Array(CACHED_TEXTS).fill(null) };
     const { keys, texts } = this.cache;
     for (let row = start; row < end; row++) {
       const key = numbers[row];

@@ -25,7 +25,10 @@ export interface Shard {
 
 export const SHARD_BYTES = 64 << 20;
 const SHARD_ROWS = 500_000;
+const FEWEST_ROWS = 4096;
 const SHARD_FILES = 64;
+/** A slice decodes its row group's dictionaries and some pages again, which costs about as much as this many rows. */
+const SLICE_ROWS = 100_000;
 
 export class ShardPlanner {
   readonly shards: Shard[] = [];
@@ -35,6 +38,8 @@ export class ShardPlanner {
   constructor(
     private readonly shardRows?: number,
     private readonly shardBytes: number = SHARD_BYTES,
+    /** The most bytes of files that one thread should get. */
+    private readonly threadBytes: number = Number.POSITIVE_INFINITY,
   ) {}
 
   /** Small row groups share a shard. A large one is sliced, unless it is remote and each slice would fetch it all. */
@@ -44,7 +49,13 @@ export class ShardPlanner {
     const mostRows = this.shardRows ?? SHARD_ROWS;
     let start = 0;
     for (const group of groups) {
-      const wanted = Math.ceil(Math.max(group.rows / mostRows, group.bytes / this.shardBytes));
+      const wanted = Math.ceil(
+        Math.max(
+          group.rows / mostRows,
+          Math.min(group.bytes / this.shardBytes, group.rows / (2 * SLICE_ROWS)),
+          Math.min((parquet.size * group.rows) / fileRows / this.threadBytes, group.rows / FEWEST_ROWS),
+        ),
+      );
       const slices = Math.min(group.rows, isRemote(parquet.location) && !this.shardRows ? 1 : wanted);
       for (let slice = 0; slice < slices; slice++) {
         const rows = Math.floor(((slice + 1) * group.rows) / slices) - Math.floor((slice * group.rows) / slices);

@@ -4,7 +4,7 @@ import { counted } from '../../data/errors';
 import { parseS3, s3Store } from '../../data/store/s3';
 import { costOf } from '../cost';
 import { PIPELINES } from '../pipelines';
-import { countTasks, runReduce, runTask } from '../run';
+import { countTasks, runReduce, runTask, type Stage } from '../run';
 import { LISTING, TABLE } from '../stages/plan';
 import { type Summary, writeSummary } from '../summary';
 import { type CloudRun, checkDeadline, createRun } from './context';
@@ -23,10 +23,13 @@ const TRANSITIONS_A_STAGE = 3;
 /** The start, the first call, its choice, the event, and the end. */
 const TRANSITIONS_A_RUN = 5;
 
-async function isSmall(run: CloudRun, stage: string): Promise<boolean> {
+/** Whether the coordinator runs a stage's tasks itself. A job that sets `shardRows` fans out every stage. */
+async function runsHere(run: CloudRun, { name, map }: Stage): Promise<boolean> {
   const { bytes, files } = await LISTING.load(run);
-  if (run.job.settings.shardRows || bytes > SMALL.inputBytes || files > SMALL.files) return false;
-  return stage === 'read' || (await TABLE.load(run)).bytes <= SMALL.decodedBytes;
+  if (run.job.settings.shardRows) return false;
+  if (map?.light) return true;
+  if (bytes > SMALL.inputBytes || files > SMALL.files) return false;
+  return name === 'read' || (await TABLE.load(run)).bytes <= SMALL.decodedBytes;
 }
 
 export function firstState(work: string): RunState {
@@ -86,11 +89,11 @@ export function advance(run: CloudRun, before: RunState, used: () => Usage): Pro
       const tasks = await countTasks(run, stage);
       if (stage.name === before.next) {
         state.usage = addUsage(state.usage, await checkTasks(run, stage.name, tasks));
-      } else if (tasks > 0 && Date.now() - called < SMALL.milliseconds && (await isSmall(run, stage.name))) {
+      } else if (tasks > 0 && Date.now() - called < SMALL.milliseconds && (await runsHere(run, stage))) {
         for (const index of range(tasks)) await runTask(run, stage, index);
       } else if (tasks > 0) {
         const items = run.locate(`items/${stage.name}.json`);
-        await s3Store.put(items, JSON.stringify([...range(tasks)]));
+        await Promise.all([run.flush(), s3Store.put(items, JSON.stringify([...range(tasks)]))]);
         const { Bucket: bucket, Key: key } = parseS3(items);
         return { ...state, next: stage.name, items: { bucket, key }, usage: addUsage(state.usage, used()) };
       }

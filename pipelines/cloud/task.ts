@@ -22,6 +22,7 @@ export async function runCloudTask({ work, stage: position, index }: TaskRequest
     async () => {
       checkDeadline(run);
       await runTask(run, stage, index);
+      await run.flush();
       const usage = addUsage(used(), { writes: 1, transitions: TRANSITIONS_A_TASK });
       await s3Store.put(`${work}/receipts/${stage.name}/${receiptName(index, usage)}`, '');
       log('INFO', 'A task ended', { work, ...place, ...usage });

@@ -42,7 +42,7 @@ class Engine {
       watch.signal?.throwIfAborted();
       const started = performance.now();
       const tasks = await countTasks(run, stage);
-      if (tasks) await this.map(stage.name, tasks);
+      if (tasks) await this.map(stage, tasks);
       else watch.onProgress?.({ stage: stage.name, done: 0, total: 1 });
       await runReduce(run, stage);
       if (index === 0) {
@@ -65,7 +65,7 @@ class Engine {
   }
 
   /** Ends when every task has, without waiting for a worker that is still starting. */
-  private async map(stage: string, tasks: number): Promise<void> {
+  private async map({ name: stage, map }: Stage, tasks: number): Promise<void> {
     const { run, watch } = this;
     const share: Share = {
       job: run.job,
@@ -89,15 +89,18 @@ class Engine {
       drains.add(tracked);
     };
     let helping = 0;
-    const report = (): void => {
+    const report = async (): Promise<void> => {
       if (watch.signal?.aborted) abandon(share);
       const left = tasks - Atomics.load(share.counters, NEXT);
-      if (this.large || performance.now() - started > SLOW_MILLISECONDS) this.hire(left + Number(this.large));
-      for (; helping < Math.min(this.helpers.length, tasks - 1); helping++) track(this.helpers[helping].drain(share));
+      const isSlow = performance.now() - started > SLOW_MILLISECONDS;
+      if (isSlow || (this.large && !map?.light)) this.hire(left);
+      const wanted = isSlow || !map?.light ? Math.min(this.helpers.length, left - 1) : 0;
+      if (helping < wanted) await run.flush();
+      for (; helping < wanted; helping++) track(this.helpers[helping].drain(share));
       watch.onProgress?.({ stage, done: Math.min(tasks, Atomics.load(share.counters, ENDED)), total: tasks });
     };
+    await report();
     track(drain(run, share, report));
-    report();
     while (done < tasks && drains.size > 0) await Promise.race(drains);
     if (errors.length) throw errors[0];
     watch.signal?.throwIfAborted();

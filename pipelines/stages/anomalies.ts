@@ -1,5 +1,4 @@
 /** The result columns and findings of the pipelines that look for anomalies. */
-import { BOOLEAN, DOUBLE, LIST, STRUCT, VARCHAR } from '@duckdb/node-api';
 import type { Output } from '../../data/duckdb/chunk';
 import { countUnseen, FieldReader } from '../../data/encoding/fields';
 import { type Anomalies, AnomalyModel } from '../../data/model/anomalies';
@@ -12,9 +11,9 @@ import type { Tally } from './tally';
 
 export const ANOMALY_COLUMNS: ResultColumns = {
   types: {
-    anomaly_score: DOUBLE,
-    is_anomaly: BOOLEAN,
-    anomaly_reasons: LIST(STRUCT({ column: VARCHAR, share: DOUBLE, value: VARCHAR, typical: VARCHAR })),
+    anomaly_score: 'DOUBLE',
+    is_anomaly: 'BOOLEAN',
+    anomaly_reasons: [{ column: 'VARCHAR', share: 'DOUBLE', value: 'VARCHAR', typical: 'VARCHAR' }],
   },
   flag: 'is_anomaly',
   score: 'anomaly_score',

@@ -124,7 +124,7 @@ async function planLesson(census: Census, task: Task<TrainSettings>): Promise<vo
   const shares = keptShares(counts, Math.min(MATRIX_ROWS, MATRIX_CELLS / rowCells));
   const balance = (c: number): number =>
     settings.classWeight === 'balanced' ? sum(counts) / (classes.length * counts[c]) : 1;
-  await LESSON.save(run, {
+  LESSON.save(run, {
     columns,
     sparse: sparse && { name: sparse.name },
     bins: fitBins(fields, values),

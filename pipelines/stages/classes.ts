@@ -1,5 +1,4 @@
 /** The result columns and findings of the pipelines that predict classes. */
-import { DOUBLE } from '@duckdb/node-api';
 import { reportClasses } from '../../algorithms/metrics/classes';
 import type { Output } from '../../data/duckdb/chunk';
 import { literal } from '../../data/duckdb/sql';
@@ -44,7 +43,7 @@ export function classColumns(
   const values = classes.map((name) => `TRY_CAST(${literal(name)} AS ${labelType})`);
   const names = ['prediction', 'confidence', ...probabilityNames(classes)];
   return {
-    types: Object.fromEntries(names.map((name) => [name, DOUBLE])),
+    types: Object.fromEntries(names.map((name) => [name, 'DOUBLE'])),
     flag: 'prediction',
     score: 'confidence',
     select: { prediction: (code) => `[${values.join(', ')}][${code}::INTEGER + 1]` },

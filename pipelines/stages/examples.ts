@@ -145,12 +145,10 @@ async function saveExamples(
       `The input has no usable column to learn from: no index of ${quoted(sparse?.name ?? '')} is in ${FEWEST_ROWS} labelled rows.`,
     );
   const examples = { matrix, labels, weights, folds: dealFolds(labels, weights.length, settings.seed) };
-  await Promise.all([
-    EXAMPLES.save(run, examples),
-    ROW_IDS.save(run, rowIds),
-    OUTLINE.save(run, { rows, features, classes: weights.length, widest: widestView(matrix, rows), indices }),
-    rows > FEW_ROWS && FEW_EXAMPLES.save(run, sampleExamples(examples, FEW_ROWS, settings.seed)),
-  ]);
+  EXAMPLES.save(run, examples);
+  ROW_IDS.save(run, rowIds);
+  OUTLINE.save(run, { rows, features, classes: weights.length, widest: widestView(matrix, rows), indices });
+  if (rows > FEW_ROWS) FEW_EXAMPLES.save(run, sampleExamples(examples, FEW_ROWS, settings.seed));
 }
 
 export const exampleStages: Stage<unknown, TrainSettings>[] = [

@@ -104,7 +104,7 @@ const growStage: Stage<Grown, TrainSettings> = {
   },
   async reduce({ run }) {
     const grown = await collect(outputs(run, growStage));
-    await VOTE_RANGES.save(
+    VOTE_RANGES.save(
       run,
       partition(
         grown.map(({ votes }) => votes),
@@ -160,7 +160,7 @@ async function saveForest(run: Run<TrainSettings>, grown: Grown[]): Promise<void
   const names = featureNames(head);
   const telling = [...new Set(giveaways.map((feature) => names[feature]))];
   const warning = `The label ${quoted(label.name)} can be told from one column alone: ${quotedList(telling)}. If that is not known before the label is, leave it out with --ignore.`;
-  await FITTED.save(run, {
+  FITTED.save(run, {
     head,
     findings: {
       importance: importanceByColumn(names, importance),

@@ -19,11 +19,18 @@ import type { FeatureSample } from './sample';
 
 type Settings = SettingsOf<'detect'>;
 
-/** The sample's encoded rows, in the order of their hashes. */
+interface Hashing {
+  projections: Points;
+  width: number;
+}
+
+/** For a threshold by rate: all of the sample's encoded rows, in the order of their hashes. */
 const POINTS = shared<Points>('points');
 const ENCODING = shared<{ columns: InputColumn[]; encoding: Encoding }>('encoding');
-/** The rows to hash, and the width of their buckets. Without a width there is no skeleton. */
-const HASHING = shared<{ points: Points; width?: number }>('hashing');
+/** The rows to fit on. */
+const HEAD = shared<Points>('head');
+/** Their projections, and the width of their buckets. Without them there is no skeleton. */
+const HASHING = shared<Hashing | null>('hashing');
 const BUCKET_RANGES = shared<Partition>('bucket-ranges');
 const SKELETON = shared<{ points: Points; weights: Float64Array }>('skeleton-rows');
 
@@ -46,24 +53,21 @@ export async function encodeSample(
   { run, settings }: Task<Settings>,
 ): Promise<void> {
   const encoding = fitEncoding(fields, values, ranges);
-  // Only a threshold by rate needs all of the sample.
   const points = new Encoder(encoding.features, fields).points(
     values,
     settings.rate ? rows : Math.min(rows, HASHED_ROWS),
   );
   const hashed = sliceRows(points, 0, HASHED_ROWS);
   const target = Math.max(SAMPLE_SIZE, Math.min(BUCKETS, hashed.rows / 2));
-  const width = settings.method === 'iforest' ? undefined : chooseWidth(hashed, target, settings.seed);
-  await Promise.all([
-    ENCODING.save(run, { columns, encoding }),
-    POINTS.save(run, points),
-    HASHING.save(run, { points: hashed, width }),
-  ]);
+  const projections = settings.method === 'iforest' ? null : project(hashed, settings.seed);
+  ENCODING.save(run, { columns, encoding });
+  HEAD.save(run, hashed);
+  HASHING.save(run, projections && { projections, width: chooseWidth(projections, target, settings.seed) });
+  if (settings.rate) POINTS.save(run, points);
 }
 
 async function countMappers(run: Run): Promise<number> {
-  const { points, width } = await HASHING.load(run);
-  return width ? Math.ceil(points.rows / ROWS_A_MAPPER) : 0;
+  return Math.ceil(((await HASHING.load(run))?.projections.rows ?? 0) / ROWS_A_MAPPER);
 }
 
 async function countReducers(run: Run): Promise<number> {
@@ -73,29 +77,31 @@ async function countReducers(run: Run): Promise<number> {
 const bucketStage: Stage<Emitted, Settings> = {
   name: 'buckets',
   map: {
+    light: true,
     count: countMappers,
     async task({ run, settings: { seed } }, index) {
-      const { points, width = 1 } = await HASHING.load(run);
+      const { projections, width } = (await HASHING.load(run)) as Hashing;
       const start = index * ROWS_A_MAPPER;
-      const keys = bucketKeys(project(sliceRows(points, start, start + ROWS_A_MAPPER), seed), width, seed);
+      const keys = bucketKeys(sliceRows(projections, start, start + ROWS_A_MAPPER), width, seed);
       const records = new Float64Array(3 * keys.length);
       for (let i = 0; i < keys.length; i++) records.set([keys[i], start + i, 1], 3 * i);
       return emit(run, `bucket-records/${index}`, BUCKET, records, await countReducers(run));
     },
   },
   async reduce({ run }) {
-    await BUCKET_RANGES.save(run, partition(await collect(outputs(run, bucketStage)), await countReducers(run)));
+    BUCKET_RANGES.save(run, partition(await collect(outputs(run, bucketStage)), await countReducers(run)));
   },
 };
 
 const skeletonStage: Stage<Float64Array, Settings> = {
   name: 'skeleton',
   map: {
+    light: true,
     count: countReducers,
     task: async ({ run }, index) => reduceRange(run, await BUCKET_RANGES.load(run), BUCKET, index),
   },
   async reduce({ run }) {
-    const { points } = await HASHING.load(run);
+    const points = await HEAD.load(run);
     const records = concat(Float64Array, await collect(outputs(run, skeletonStage)));
     const order = orderOf(records.filter((_, i) => i % 3 === 1));
     // With no buckets, or only one, the trees grow on the rows themselves.
@@ -103,7 +109,7 @@ const skeletonStage: Stage<Float64Array, Settings> = {
       order.length > 1
         ? [order.map((i) => records[3 * i + 1]), Float64Array.from(order, (i) => records[3 * i + 2])]
         : [range(points.rows), new Float64Array(points.rows).fill(1)];
-    await SKELETON.save(run, { points: pickRows(points, rows), weights });
+    SKELETON.save(run, { points: pickRows(points, rows), weights });
   },
 };
 
@@ -117,10 +123,11 @@ export function rulesOf({ method, split, cut }: Settings): Rules {
 const growStage: Stage<{ trees: IsolationTree[]; geometry?: Geometry }, Settings> = {
   name: 'grow',
   map: {
+    light: true,
     count: async ({ job }) => 1 + Math.ceil(job.settings.trees / TREES_A_TASK),
     async task({ run, settings }, index) {
       if (index === 0) {
-        const [{ points }, { encoding }] = await Promise.all([HASHING.load(run), ENCODING.load(run)]);
+        const [points, { encoding }] = await Promise.all([HEAD.load(run), ENCODING.load(run)]);
         const wanted = settings.method === 'ensemble' && points.width > 0;
         return { trees: [], geometry: wanted ? fitGeometry(points, noiseOf(encoding)) : undefined };
       }
@@ -137,7 +144,7 @@ const calibrateStage: Stage<unknown, Settings> = {
   async reduce({ run, settings }) {
     const { method, rate } = settings;
     const [points, skeleton, { columns, encoding }, table] = await Promise.all([
-      POINTS.load(run),
+      (rate ? POINTS : HEAD).load(run),
       SKELETON.load(run),
       ENCODING.load(run),
       TABLE.load(run),

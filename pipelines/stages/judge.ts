@@ -1,6 +1,7 @@
 /** What the stages that write results need from a pipeline, whatever its model. */
-import type { DuckDBType } from '@duckdb/node-api';
+
 import type { Output } from '../../data/duckdb/chunk';
+import type { ValueType } from '../../data/duckdb/database';
 import type { Cells } from '../../data/encoding/batch';
 import type { Predictions } from '../../data/model/classes';
 import type { Source } from '../../data/tables/sources';
@@ -29,7 +30,7 @@ export type Judge = (
 ) => Judged;
 
 export interface ResultColumns {
-  types: Record<string, DuckDBType>;
+  types: Record<string, ValueType>;
   /** The columns that flag and rank a row. */
   flag: string;
   score: string;

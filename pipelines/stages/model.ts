@@ -14,12 +14,9 @@ export const MODEL_HASH = shared<string>('model-hash');
 export async function saveFittedModel(run: Run, fitted: Model): Promise<void> {
   const model = { ...fitted, baselines: await BASELINES.load(run) };
   const file = writeModel(model);
-  const store = await storeOf(run.job.out);
-  await Promise.all([
-    store.put(`${run.job.out}/model.shardwood`, file),
-    MODEL.save(run, model),
-    MODEL_HASH.save(run, modelHash(file)),
-  ]);
+  MODEL.save(run, model);
+  MODEL_HASH.save(run, modelHash(file));
+  await (await storeOf(run.job.out)).put(`${run.job.out}/model.shardwood`, file);
 }
 
 /** `location` is a model file, or the folder of the run that wrote one. */
@@ -34,5 +31,6 @@ export async function readModelFile(location: string): Promise<Uint8Array> {
 
 export async function copyModel(run: Run, location: string): Promise<void> {
   const file = await readModelFile(location);
-  await Promise.all([MODEL.save(run, readModel(file, location)), MODEL_HASH.save(run, modelHash(file))]);
+  MODEL.save(run, readModel(file, location));
+  MODEL_HASH.save(run, modelHash(file));
 }

@@ -2,7 +2,7 @@
 import { clamp, sum } from '../../algorithms/arrays';
 import type { Cells } from '../../data/encoding/batch';
 import { InputError } from '../../data/errors';
-import { batches, mapLimited } from '../../data/parallel';
+import { batches } from '../../data/parallel';
 import { type InputFile, listInputs } from '../../data/tables/inputs';
 import { type Format, hasParquetName, type InspectedFile, inspectFiles } from '../../data/tables/inspect';
 import { SchemaBuilder } from '../../data/tables/schema';
@@ -59,8 +59,8 @@ export async function listFiles({ run }: Task): Promise<void> {
   for (const file of files)
     if (/\.(?!parq|pq)\w+$/i.test(file.name)) checkSize(run, file, file.name.endsWith('.gz') ? 'gzip' : 'text');
   const grouped = batchFiles(files);
-  await mapLimited(grouped.entries(), 16, ([index, batch]) => run.write(`files/${index}`, batch));
-  await LISTING.save(run, { batches: grouped.length, files: files.length, bytes, warnings });
+  for (const [index, batch] of grouped.entries()) run.write(`files/${index}`, batch);
+  LISTING.save(run, { batches: grouped.length, files: files.length, bytes, warnings });
 }
 
 function checkSize({ job: { caps } }: Run, { name, size }: InputFile, format: Format): void {
@@ -79,12 +79,14 @@ export async function planTable(run: Run, inspected: AsyncIterable<InspectedFile
   const { settings } = run.job;
   const schema = new SchemaBuilder();
   // Threads finish together only if each has several shards.
-  const planner = new ShardPlanner(
-    settings.shardRows,
+  const planner =
     run.threads > 1 && !run.job.fullShards
-      ? clamp(listing.bytes / (2 * run.threads), SHARD_BYTES / 4, SHARD_BYTES)
-      : SHARD_BYTES,
-  );
+      ? new ShardPlanner(
+          settings.shardRows,
+          clamp(listing.bytes / (2 * run.threads), SHARD_BYTES / 4, SHARD_BYTES),
+          Math.max(listing.bytes / run.threads, SHARD_BYTES / 8),
+        )
+      : new ShardPlanner(settings.shardRows);
   const warnings = [...listing.warnings];
   let files = 0;
   for await (const batch of inspected) {
@@ -104,8 +106,8 @@ export async function planTable(run: Run, inspected: AsyncIterable<InspectedFile
     shards: shards.length,
     warnings: [...warnings, ...joined.warnings.slice(0, MOST_WARNINGS)],
   };
-  await mapLimited(batches(shards, SHARDS_A_PAGE).entries(), 16, ([page, some]) => run.write(`shards/${page}`, some));
-  await TABLE.save(run, table);
+  for (const [page, some] of batches(shards, SHARDS_A_PAGE).entries()) run.write(`shards/${page}`, some);
+  TABLE.save(run, table);
   return table;
 }
 

@@ -1,7 +1,6 @@
 /** The last stage: merges the shards' tallies and alerts, and says what was found. */
-import { readParquet } from '../../data/duckdb/sql';
 import { counted } from '../../data/errors';
-import { alertCap, mergeAlerts, writeAlerts } from '../../data/results/alerts';
+import { alertCap, mergeAlerts, resultRows } from '../../data/results/alerts';
 import { RANK_COLUMN, SOURCE_COLUMNS } from '../../data/results/columns';
 import { storeOf } from '../../data/store/store';
 import { findColumn } from '../../data/tables/schema';
@@ -24,6 +23,8 @@ import { topStages } from './top';
 const TOP_ROWS = 10;
 const REPORTED_ROWS = 50;
 const DRIVERS = 10;
+const THREADED_BYTES = 16 << 20;
+const PUBLISH = 'publish';
 
 async function mergeTallies(
   { shape, label }: Scoring,
@@ -34,7 +35,7 @@ async function mergeTallies(
   let total: Tally | undefined;
   for await (const part of parts) total = total ? addTallies(total, part, label?.name) : part;
   const tally = total as Tally;
-  if (tally.alerts.length <= 1) return tally;
+  if (tally.alerts.length <= 1 || own === PUBLISH) return tally;
   return {
     ...tally,
     alerts: [await run.keep(`alerts/${own}.parquet`, await mergeAlerts(db, scratch, shape, tally.alerts))],
@@ -52,7 +53,7 @@ async function driversOf({ db }: Task, scoring: Scoring, alerts: string): Promis
   if (!reasons) return [];
   const rows = await db.rows<{ name: string; part: number }>(
     `SELECT reason."column" AS name, sum(reason.share) / sum(sum(reason.share)) OVER () AS part
-     FROM (SELECT unnest(${reasons}) AS reason FROM ${readParquet([alerts])}) GROUP BY name ORDER BY part DESC, name LIMIT ${DRIVERS}`,
+     FROM (SELECT unnest(${reasons}) AS reason FROM ${resultRows(scoring.shape, [alerts])}) GROUP BY name ORDER BY part DESC, name LIMIT ${DRIVERS}`,
   );
   return rows.map(({ name, part }) => [name, part]);
 }
@@ -65,7 +66,7 @@ function topRows({ db, settings }: Task, scoring: Scoring, alerts: string): Prom
   const reasons = reasonsField(scoring);
   return db.rows<TopRow>(
     `SELECT f${kept.length} AS file, f${kept.length + 1} AS row, [${ids.join(', ')}]::VARCHAR[] AS ids, ${shape.score} AS score
-       ${reasons ? `, ${reasons} AS reasons` : ''} FROM ${readParquet([alerts])} LIMIT ${REPORTED_ROWS}`,
+       ${reasons ? `, ${reasons} AS reasons` : ''} FROM ${resultRows(shape, [alerts])} LIMIT ${REPORTED_ROWS}`,
   );
 }
 
@@ -99,10 +100,9 @@ async function publish<S extends Settings>(scorer: Scorer<S>, tally: Tally, task
   const { run, db, scratch, settings } = task;
   const scoring = await scoringOf(run, scorer);
   const { table, label, shape } = scoring;
-  const merged = await mergeAlerts(db, scratch, shape, tally.alerts);
-  const path = scratch.file('.parquet');
-  await writeAlerts(db, shape, merged, settings.resultPrefix + RANK_COLUMN, path);
-  await (await storeOf(run.job.out)).putFile(`${run.job.out}/alerts.parquet`, path);
+  const merged = await db.withThreads(table.bytes > THREADED_BYTES ? run.threads : 1, () =>
+    mergeAlerts(db, scratch, shape, tally.alerts, settings.resultPrefix + RANK_COLUMN),
+  );
   const alerts = Math.min(tally.flagged, alertCap(shape));
   const { warnings = [], ...own } = await scorer.findings(task, tally, label);
   const capped =
@@ -114,15 +114,16 @@ async function publish<S extends Settings>(scorer: Scorer<S>, tally: Tally, task
     await driversOf(task, scoring, merged),
     await describeColumns(task, scoring, tally),
   ];
+  await (await storeOf(run.job.out)).putFile(`${run.job.out}/alerts.parquet`, merged);
   const features = new Set(columns.filter(({ role }) => role === 'feature').map(({ name }) => name));
   const { glimpse } = tally;
-  await PICTURES.save(run, {
+  PICTURES.save(run, {
     top,
     drivers,
     histogram: [...glimpse.histogram],
     scatter: scatterOf(glimpse, scoring.sources, features, drivers),
   });
-  await FINDINGS.save(run, {
+  FINDINGS.save(run, {
     tool: 'shardwood',
     version,
     pipeline: run.job.pipeline,
@@ -144,5 +145,5 @@ export function resultStages<S extends Settings>(scorer: Scorer<S>): Stage<unkno
   const score = scoreStage(scorer);
   const merge = async (parts: AsyncIterable<Tally>, task: Task<S>, own: string): Promise<Tally> =>
     mergeTallies(await scoringOf(task.run, scorer), parts, task, own);
-  return [...topStages(scorer), score, gather('publish', score, merge, (tally, task) => publish(scorer, tally, task))];
+  return [...topStages(scorer), score, gather(PUBLISH, score, merge, (tally, task) => publish(scorer, tally, task))];
 }

@@ -47,7 +47,7 @@ const gainStage: Stage<Gains, TrainSettings> = {
       Float32Array,
       parts.map((part) => part.evidence),
     );
-    await GAINS.save(run, { evidence, giveaways: parts.flatMap((part) => part.giveaways) });
+    GAINS.save(run, { evidence, giveaways: parts.flatMap((part) => part.giveaways) });
   },
 };
 
@@ -112,7 +112,7 @@ const reduceStage: Stage<(Candidate & { trial?: Trial })[], TrainSettings> = {
     const asked = settings.reduction;
     const reason = reasonFor(asked, scores, best);
     const groups = Math.min(reductions.length, settings.trees);
-    await CHOICE.save(run, {
+    CHOICE.save(run, {
       reductions,
       summary: { asked, method, reason, features, ...sizesOf(reductions[0]), groups, candidates },
     });
@@ -165,7 +165,7 @@ const groupStage: Stage<{ reduction: Reduction; trials: Trial[] }, TrainSettings
     };
     const candidates = scores.map((brier, i) => ({ ...rulesOf(styles[i]), brier }));
     const style = styles[bestAtScale(scores, best, rows / FEW_ROWS)];
-    await RECIPE.save(run, {
+    RECIPE.save(run, {
       reductions: choice.reductions.map((reduction, fold) => folds[fold]?.reduction ?? reduction),
       style,
       summary: { trees: settings.trees, rows, ...rulesOf(style), candidates },

@@ -73,7 +73,7 @@ export async function judgeSample(
   );
   const verdicts = judgeTable(table, settings, cells, whole.profile, sparse);
   const placeOf = new Map(sources.map(({ name }, i) => [name, i]));
-  await VERDICTS.save(
+  VERDICTS.save(
     run,
     verdicts.map(({ role, reason }) => ({ role, reason })),
   );
@@ -94,7 +94,7 @@ export async function judgeSample(
     .sort((a, b) => a.key - b.key);
   const columns = features.map(({ column }) => column);
   const [fields, values] = [fieldsOf(columns), features.flatMap((feature) => feature.values)];
-  await BASELINES.save(run, fitBaselines(fields, values));
+  BASELINES.save(run, fitBaselines(fields, values));
   return { columns, fields, values, rows: order.length, ranges: features.map(({ range }) => range) };
 }
 

@@ -1,5 +1,4 @@
 /** The stage that writes each shard's rows with their results. */
-import { STRUCT } from '@duckdb/node-api';
 import { passes } from '../../algorithms/top';
 import { copyToParquet, groupRowsFor, identifier } from '../../data/duckdb/sql';
 import { InputError } from '../../data/errors';
@@ -36,7 +35,7 @@ async function scoreShard<S extends Settings>(scorer: Scorer<S>, task: Task<S>, 
   const path = scratch.file('.parquet');
   await readShard({ ...task, table, shard }, [...kept, ...args.columns], (from) =>
     db.runWith(
-      STRUCT(results.types),
+      results.types,
       (visit) =>
         copyToParquet(
           `SELECT ${select} FROM (SELECT *, ${visit}(${args.sql.join(', ')}) AS result FROM ${from})`,
@@ -56,13 +55,16 @@ async function scoreShard<S extends Settings>(scorer: Scorer<S>, task: Task<S>, 
     throw new InputError(
       `${shard.pieces[0].name} does not have the number of rows that its footer states. Write it again.`,
     );
-  // The first shard's alerts give the columns even if there are none.
-  if (tally.flagged > 0 || index === 0) {
+  const [store, location] = [await storeOf(run.job.out), `${run.job.out}/${partName(index, table.shards)}`];
+  // The first shard gives the alerts their columns even if there are none.
+  const hasAlerts = tally.flagged > 0 || index === 0;
+  if (hasAlerts && store.remote) {
     const picked = scratch.file('.parquet');
-    await pickAlerts(db, shape, { path, firstRow: shard.firstRow }, picked);
+    await pickAlerts(db, shape, [path], picked);
     tally.alerts.push(await run.keep(`alerts/${index}.parquet`, picked));
   }
-  await (await storeOf(run.job.out)).putFile(`${run.job.out}/${partName(index, table.shards)}`, path);
+  const part = await store.putFile(location, path);
+  if (hasAlerts && !store.remote) tally.alerts.push(part);
   return tally;
 }
 

@@ -44,7 +44,7 @@ async function saveVerdicts(run: Run, history: History): Promise<void> {
     const { role, reason } = byName.get(name) ?? others[i];
     return { role, reason };
   });
-  await VERDICTS.save(run, verdicts);
+  VERDICTS.save(run, verdicts);
 }
 
 async function saveState(run: Run, history: History): Promise<void> {
@@ -53,7 +53,7 @@ async function saveState(run: Run, history: History): Promise<void> {
   const lastFile = pieces.at(-1)?.name ?? previousFile;
   const file = writeState({ settings, columns, kept: history.kept(), lastFile });
   await (await storeOf(run.job.out)).put(`${run.job.out}/state.shardwood`, file);
-  await LAST_FILE.save(run, lastFile ?? null);
+  LAST_FILE.save(run, lastFile ?? null);
 }
 
 const sample: Stage<Kept> = {
@@ -81,7 +81,7 @@ const past: Stage<Kept> = {
       const history = await newHistory(run);
       let shard = group * size;
       for await (const kept of outputs(run, sample, shard, shard + size)) {
-        if (shard % size) await run.write(`before-shard/${shard}`, history.kept());
+        if (shard % size) run.write(`before-shard/${shard}`, history.kept());
         history.join(kept);
         shard++;
       }
@@ -92,7 +92,7 @@ const past: Stage<Kept> = {
     const history = (await newHistory(run)).join(await RESUMED.load(run));
     let group = 0;
     for await (const kept of outputs(run, past)) {
-      await run.write(`before-group/${group++}`, history.kept());
+      run.write(`before-group/${group++}`, history.kept());
       history.join(kept);
     }
     await Promise.all([saveState(run, history), saveVerdicts(run, history)]);

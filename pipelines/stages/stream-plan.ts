@@ -112,11 +112,11 @@ export async function planStream(table: Table, { run, settings }: Task<StreamRun
   const saved = file ? readState(file, location) : undefined;
   const resumed = saved && rowsLearned(saved.kept) > 0 ? saved : undefined;
   const kept = resumed?.kept ?? { rowIds: new Float64Array(), columns: [] };
-  await STREAM_PLAN.save(run, {
+  STREAM_PLAN.save(run, {
     settings: settleSettings(settings, saved?.settings),
     ...(resumed ? resumeColumns(table, settings, resumed) : freshColumns(table, settings)),
     rowsBefore: rowsLearned(kept),
     previousFile: saved?.lastFile,
   });
-  await RESUMED.save(run, kept);
+  RESUMED.save(run, kept);
 }

@@ -18,7 +18,7 @@ export interface Tally {
   /** A classifier's counts, in place of `labels`. */
   classes?: ClassCounts;
   glimpse: Glimpse;
-  /** Files of flagged rows. */
+  /** Files that hold the flagged rows: a local result's own, or what was picked from a remote one. */
   alerts: StoredFile[];
 }
 

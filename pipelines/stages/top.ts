@@ -47,5 +47,5 @@ export function topStages<S extends Settings>(scorer: Scorer<S>): Stage<Ranked, 
       },
     },
   };
-  return [rank, gather('cut', rank, mergeTops, (top, { run }) => CUT.save(run, cutBelow(top)))];
+  return [rank, gather('cut', rank, mergeTops, async (top, { run }) => CUT.save(run, cutBelow(top)))];
 }

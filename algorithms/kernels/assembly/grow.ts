@@ -7,6 +7,7 @@ import {
   bestGain,
   bestSet,
   bestWord,
+  binBytes,
   order,
   placeScratch,
   slotTotals,
@@ -53,13 +54,14 @@ export function setTable(table: usize, bins: usize, sets: usize, count: usize, w
   isSet = sets;
   classes = count;
   classWeights = weights;
-  totals = placeScratch(scratch, count);
-  slotOf = totals + 4 * count;
-  classOf = slotOf + 4 * count;
-  batch = classOf + 4 * count;
+  const padded = (count + 4) & ~3;
+  totals = placeScratch(scratch, padded);
+  slotOf = totals + 4 * padded;
+  classOf = slotOf + 4 * padded;
+  batch = classOf + 4 * padded;
   seen = batch + 4 * <usize>BATCH;
   histograms = seen + 256 * <usize>BATCH;
-  stack = histograms + 1024 * count * <usize>BATCH;
+  stack = histograms + 1024 * padded * <usize>BATCH;
 }
 
 /** `columns` is i32[size]. Candidates are drawn in proportion from its first `group` and from the rest. */
@@ -86,6 +88,20 @@ function drawColumn(at: u32, end: u32): u32 {
   return column;
 }
 
+/** Moves a class's count, unless it is 0, to the next slot. */
+function addSlot(label: usize): void {
+  const count = load<i32>(totals + 4 * label);
+  const weight = load<f64>(classWeights + 8 * label);
+  store<i32>(totals + 4 * label, 0);
+  store<u32>(slotOf + 4 * label, select<u32>(4 * <u32>slots, load<u32>(slotOf + 4 * label), count > 0));
+  store<u32>(classOf + 4 * slots, label);
+  store<f64>(slotWeights + 8 * slots, weight);
+  store<f64>(slotTotals + 8 * slots, weight * <f64>count);
+  slots += <usize>(count > 0);
+  nodeDraws += count;
+  nodeWeight += weight * <f64>count;
+}
+
 /** Gives each class of the node a slot, so that deep nodes do not pay for the classes that they lack. */
 function countClasses(start: usize, end: usize): void {
   const counts = totals;
@@ -96,18 +112,8 @@ function countClasses(start: usize, end: usize): void {
   slots = 0;
   nodeDraws = 0;
   nodeWeight = 0;
-  for (let label: usize = 0; label < classes; label++) {
-    const count = load<i32>(counts + 4 * label);
-    const weight = load<f64>(classWeights + 8 * label);
-    store<i32>(counts + 4 * label, 0);
-    store<u32>(slotOf + 4 * label, 4 * <u32>slots);
-    store<u32>(classOf + 4 * slots, label);
-    store<f64>(slotWeights + 8 * slots, weight);
-    store<f64>(slotTotals + 8 * slots, weight * <f64>count);
-    slots += <usize>(count > 0);
-    nodeDraws += count;
-    nodeWeight += weight * <f64>count;
-  }
+  if (end - start < 8 * classes) for (let entry = start; entry < end; entry += 8) addSlot(<usize>load<u16>(entry, 4));
+  else for (let label: usize = 0; label < classes; label++) addSlot(label);
 }
 
 function add(histogram: usize, marks: usize, stride: usize, bin: usize, count: i32): void {
@@ -117,7 +123,7 @@ function add(histogram: usize, marks: usize, stride: usize, bin: usize, count: i
 
 /** One pass fills the histograms of up to four columns. */
 function fill(start: usize, end: usize, size: u32): void {
-  const stride: usize = 4 * slots;
+  const stride = binBytes;
   const marks = seen;
   const slotTable = slotOf;
   const first = histograms;
@@ -155,7 +161,7 @@ function listBins(marks: usize, bins: usize): i32 {
 }
 
 function tryColumn(column: u32, at: usize, start: usize, end: usize): void {
-  const histogram = histograms + 1024 * slots * at;
+  const histogram = histograms + 256 * binBytes * at;
   const count = listBins(seen + 256 * at, <usize>load<u16>(levels + 2 * column));
   if (count > 1) {
     const chance = randomCuts ? <i32>below(65536) : -1;
@@ -167,8 +173,8 @@ function tryColumn(column: u32, at: usize, start: usize, end: usize): void {
   if (slots === 2) for (let i = 0; i < count; i++) store<u64>(histogram + 8 * <usize>load<u8>(order + i), 0);
   else {
     for (let i = 0; i < count; i++) {
-      const cell = histogram + 4 * slots * <usize>load<u8>(order + i);
-      for (let slot: usize = 0; slot < slots; slot++) store<i32>(cell + 4 * slot, 0);
+      const cell = histogram + binBytes * <usize>load<u8>(order + i);
+      for (let lanes = cell; lanes < cell + binBytes; lanes += 16) v128.store(lanes, i32x4.splat(0));
     }
   }
 }

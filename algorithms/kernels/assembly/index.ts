@@ -1,4 +1,6 @@
+export * from './columns';
 export { nearestByGroup, quantize } from './distance';
+export { centreColumn, invert, meanWithin, pairDistances, radiusOf } from './fit';
 export * from './forest';
 export { markCuts, sumTrees } from './isolation';
 export { fillMissing, residuals } from './relations';

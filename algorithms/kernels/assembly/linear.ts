@@ -1,9 +1,5 @@
 /** Dense algebra on rows of f32, whose length is a multiple of four. */
-
-function total(lanes: v128): f32 {
-  const low = f32x4.extract_lane(lanes, 0) + f32x4.extract_lane(lanes, 1);
-  return low + f32x4.extract_lane(lanes, 2) + f32x4.extract_lane(lanes, 3);
-}
+import { total } from './lanes';
 
 /** out[j][i] = a[i] · b[j]. `aRows` is a multiple of four. */
 export function products(a: usize, aRows: usize, b: usize, bRows: usize, length: usize, out: usize): void {

@@ -1,4 +1,5 @@
-// precision is f32[width][width], the inverse covariance P. work is a block of centred points x.
+// precision is f32[width][width], the inverse covariance P. work has the centred points x, in tiles of f32[width + 1][16],
+// whose last column is spare. A whole column of a block apart, a tile's features would all compete for one set of the cache.
 import { BLOCK } from '../layout';
 
 const COLUMN: usize = <usize>BLOCK * 4;
@@ -10,7 +11,7 @@ function project(work: usize, width: usize, weights: usize, out: usize): void {
   let y1 = y0;
   let y2 = y0;
   let y3 = y0;
-  for (let at = weights, column = work; at < weights + width * 4; at += 4, column += COLUMN) {
+  for (let at = weights, column = work; at < weights + width * 4; at += 4, column += 64) {
     const weight = v128.load32_splat(at);
     y0 = f32x4.add(y0, f32x4.mul(v128.load(column), weight));
     y1 = f32x4.add(y1, f32x4.mul(v128.load(column, 16), weight));
@@ -35,10 +36,10 @@ function predictMissing(
   const weights = precision + feature * width * 4;
   project(work, width, weights, spare);
   for (let i: usize = 0; i < 64; i += 16) {
-    const at = feature * COLUMN + i;
+    const at = work + feature * 64 + i;
     const step = f32x4.div(v128.load(spare + i), v128.load32_splat(weights + feature * 4));
-    const raw = v128.load(points + at);
-    v128.store(work + at, f32x4.sub(v128.load(work + at), v128.and(step, f32x4.ne(raw, raw))));
+    const raw = v128.load(points + feature * COLUMN + i);
+    v128.store(at, f32x4.sub(v128.load(at), v128.and(step, f32x4.ne(raw, raw))));
   }
 }
 
@@ -49,7 +50,7 @@ function anyMissing(at: usize): bool {
 
 /**
  * Centres points into work, and replaces each NaN, in both, with its expected value given the rest of its row
- * (Gauss–Seidel sweeps). work has one spare column.
+ * (Gauss–Seidel sweeps).
  */
 export function fillMissing(
   points: usize,
@@ -59,13 +60,14 @@ export function fillMissing(
   precision: usize,
   work: usize,
 ): void {
-  for (let row: usize = 0; row < count * 4; row += 64) {
+  for (let row: usize = 0, tile = work; row < count * 4; row += 64, tile += (width + 1) * 64) {
     let missing = i32x4.splat(0);
     for (let feature: usize = 0; feature < width; feature++) {
-      for (let at = feature * COLUMN + row, end = at + 64; at < end; at += 16) {
-        const value = f32x4.sub(v128.load(points + at), v128.load32_splat(centre + feature * 4));
+      const own = points + feature * COLUMN + row;
+      for (let i: usize = 0; i < 64; i += 16) {
+        const value = f32x4.sub(v128.load(own + i), v128.load32_splat(centre + feature * 4));
         const absent = f32x4.ne(value, value);
-        v128.store(work + at, v128.andnot(value, absent));
+        v128.store(tile + feature * 64 + i, v128.andnot(value, absent));
         missing = v128.or(missing, absent);
       }
     }
@@ -73,14 +75,15 @@ export function fillMissing(
     for (let sweep = 0; sweep < SWEEPS; sweep++) {
       for (let feature: usize = 0; feature < width; feature++) {
         if (!anyMissing(points + feature * COLUMN + row)) continue;
-        predictMissing(points + row, work + row, width, precision, feature, work + width * COLUMN);
+        predictMissing(points + row, tile, width, precision, feature, tile + width * 64);
       }
     }
     for (let feature: usize = 0; feature < width; feature++) {
-      for (let at = feature * COLUMN + row, end = at + 64; at < end; at += 16) {
-        const raw = v128.load(points + at);
-        const filled = f32x4.add(v128.load(work + at), v128.load32_splat(centre + feature * 4));
-        v128.store(points + at, v128.bitselect(filled, raw, f32x4.ne(raw, raw)));
+      const own = points + feature * COLUMN + row;
+      for (let i: usize = 0; i < 64; i += 16) {
+        const raw = v128.load(own + i);
+        const filled = f32x4.add(v128.load(tile + feature * 64 + i), v128.load32_splat(centre + feature * 4));
+        v128.store(own + i, v128.bitselect(filled, raw, f32x4.ne(raw, raw)));
       }
     }
   }
@@ -92,16 +95,16 @@ export function fillMissing(
  */
 export function residuals(work: usize, count: usize, width: usize, precision: usize, out: usize): void {
   memory.fill(out, 0, 2 * COLUMN);
-  for (let row: usize = 0; row < count * 4; row += 64) {
+  for (let row: usize = 0, tile = work; row < count * 4; row += 64, tile += (width + 1) * 64) {
     for (let feature: usize = 0; feature < width; feature++) {
       const weights = precision + feature * width * 4;
       const variance = f32x4.splat(1 / load<f32>(weights + feature * 4));
       const projected = out + (2 + feature) * COLUMN;
-      project(work + row, width, weights, projected + row);
+      project(tile, width, weights, projected + row);
       for (let at = row; at < row + 64; at += 16) {
         const y = v128.load(projected + at);
         const square = f32x4.mul(f32x4.mul(y, y), variance);
-        v128.store(out + at, f32x4.add(v128.load(out + at), f32x4.mul(y, v128.load(work + feature * COLUMN + at))));
+        v128.store(out + at, f32x4.add(v128.load(out + at), f32x4.mul(y, v128.load(tile + feature * 64 + at - row))));
         v128.store(out + at, f32x4.pmax(v128.load(out + at, COLUMN), square), COLUMN);
       }
     }
