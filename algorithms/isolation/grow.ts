@@ -170,7 +170,8 @@ class Grower {
 
   private chooseFeature(node: Node): Candidate | undefined {
     const { candidates, scratch, rules } = this;
-    const wanted = rules.split === 'random' ? 1 : CANDIDATES;
+    // Between two rows, every feature that varies has the same entropy.
+    const wanted = rules.split === 'random' || node.end - node.start === 2 ? 1 : CANDIDATES;
     let found = 0;
     for (let tried = 0; tried < this.features.length && found < wanted; tried++) {
       if (this.measure(node, this.random.next(this.features, tried), candidates[found])) found++;

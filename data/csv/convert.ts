@@ -17,8 +17,8 @@ export interface Converted {
   warnings: string[];
 }
 
-function readCsv(path: string, width: number, { delimiter = ',', hasHeader = false }): string {
-  const columns = Array.from({ length: width }, (_, i) => `f${i}: 'VARCHAR'`).join(', ');
+function readCsv(path: string, types: string[], { delimiter = ',', hasHeader = false }): string {
+  const columns = types.map((type, i) => `f${i}: '${type}'`).join(', ');
   return `read_csv(${pathList([path])}, auto_detect = false, hive_partitioning = false, columns = {${columns}},
     delim = ${literal(delimiter)}, quote = '"', escape = '"', header = ${hasHeader}, compression = 'none',
     max_line_size = ${LIMITS.lineBytes}, buffer_size = ${LIMITS.lineBytes})`;
@@ -41,16 +41,19 @@ export async function convertText(
   if (isJson(file.name, head.text)) return withJsonRows(db, file, scratch, options.encoding, write);
   const dialect = detectDialect(file.name, head, options);
   const { names, delimiter, rows, spaced } = dialect;
-  const writeFrom = (from: string): Promise<Converted> =>
-    write({ file: file.name, from, names, delimiter, head: rows, trim: spaced }, dialect.warnings);
+  const writeFrom = (path: string, layout: Parameters<typeof readCsv>[2]): Promise<Converted> => {
+    const typedFrom = (types: string[]): string => readCsv(path, types, layout);
+    const from = typedFrom(names.map(() => 'VARCHAR'));
+    return write({ file: file.name, from, typedFrom, names, delimiter, head: rows, trim: spaced }, dialect.warnings);
+  };
   if (dialect.regular && !options.encoding) {
     try {
-      return await writeFrom(readCsv(file.path, names.length, dialect));
+      return await writeFrom(file.path, dialect);
     } catch (error) {
       if (!(error instanceof QueryError) || error.isOurs) throw error;
     }
   }
   const strict = scratch.file('.csv');
   await tidy(file, dialect, strict, options.encoding);
-  return writeFrom(readCsv(strict, names.length, {}));
+  return writeFrom(strict, {});
 }

@@ -7,6 +7,7 @@ import { copyToParquet, groupRowsFor, literal } from '../duckdb/sql';
 import { counted, InputError, quoted } from '../errors';
 import { isNamed, mayBeText, statedType, type TableOptions } from '../tables/options';
 import { DAY_FIRST, type Evidence, hasUnclearDates, localeOf, MONTH_FIRST, provenDateOrder } from './locale';
+import { quickReading } from './quick';
 import { bestSpelling, type Locale, MISSING_TEXT, MISSING_WORDS, type Spelling } from './values';
 
 export interface TextRows {
@@ -14,6 +15,8 @@ export interface TextRows {
   file: string;
   /** A FROM item with the VARCHAR columns f0, f1, …. */
   from: string;
+  /** The same with other types, where the reader can parse them itself. */
+  typedFrom?(types: string[]): string;
   names: string[];
   /** The first rows. */
   head: string[][];
@@ -41,6 +44,10 @@ interface Strays {
 
 const MISFIT = 'A value does not fit its column';
 const EXAMPLES = 200;
+
+function hasText(field: string): string {
+  return `trim(${field}) <> ''`;
+}
 
 export class Typist {
   readonly warnings: string[] = [];
@@ -70,14 +77,17 @@ export class Typist {
   async write(out: string): Promise<void> {
     const { head } = this.source;
     const rowBytes = head.reduce((total, row) => total + row.join().length + 8 * row.length, 0) / (head.length || 1);
-    for (;;) {
-      await this.guess();
+    const copy = (values: string[], rows: string): Promise<void> => {
+      const named = values.map((value, i) => `${value} AS f${i}`);
+      return this.db.run(copyToParquet(`SELECT ${named.join(', ')} FROM ${rows}`, out, groupRowsFor(rowBytes)));
+    };
+    await this.guess();
+    if (await this.writeQuickly(copy)) return;
+    for (; ; await this.guess()) {
       try {
-        const values = this.columns.map(
-          (column, i) => `${this.source.nested?.[i] ? column.field : this.parse(column)} AS ${column.field}`,
-        );
-        return await this.db.run(
-          copyToParquet(`SELECT ${values.join(', ')} FROM ${this.rows()}`, out, groupRowsFor(rowBytes)),
+        return await copy(
+          this.columns.map((column, i) => (this.source.nested?.[i] ? column.field : this.parse(column))),
+          this.rows(),
         );
       } catch (error) {
         if (!(error instanceof QueryError && error.message.includes(MISFIT))) throw error;
@@ -85,6 +95,33 @@ export class Typist {
       const checked = this.columns.filter(({ spelling }) => spelling !== 'text');
       const strays = await this.findStrays(checked);
       for (const [i, column] of checked.entries()) if (strays[i].count > 0) this.settle(column, strays[i]);
+    }
+  }
+
+  /** Returns whether every value of the columns that start with plain numbers was one. */
+  private async writeQuickly(copy: (values: string[], rows: string) => Promise<void>): Promise<boolean> {
+    const { columns, source, locale, options } = this;
+    // Under these, what looks like a plain number may not be one.
+    if (!source.typedFrom || locale.decimal !== '.' || options.missing?.some((word) => /\d/.test(word))) return false;
+    const readings = columns.map(({ spelling }, i) =>
+      typeof spelling === 'object'
+        ? quickReading(
+            spelling,
+            source.head.map((row) => row[i] ?? ''),
+          )
+        : undefined,
+    );
+    if (!readings.some(Boolean)) return false;
+    const filled = columns.map(({ field }, i) => (readings[i] ? `${field} IS NOT NULL` : hasText(field)));
+    try {
+      await copy(
+        columns.map((column, i) => readings[i]?.sql(column.field) ?? this.parse(column)),
+        `${source.typedFrom(readings.map((own) => own?.type ?? 'VARCHAR'))} WHERE ${filled.join(' OR ')}`,
+      );
+      return true;
+    } catch (error) {
+      if (!(error instanceof QueryError) || error.isOurs) throw error;
+      return false;
     }
   }
 
@@ -116,7 +153,7 @@ export class Typist {
   /** Rows with no value at all are spacing, not data. */
   private rows(): string {
     if (this.source.nested) return this.source.from;
-    return `${this.source.from} WHERE ${this.columns.map(({ field }) => `trim(${field}) <> ''`).join(' OR ')}`;
+    return `${this.source.from} WHERE ${this.columns.map(({ field }) => hasText(field)).join(' OR ')}`;
   }
 
   private isMissing(field: string): string {
@@ -126,8 +163,12 @@ export class Typist {
   private parse({ field, spelling }: TextColumn): string {
     const orStop = (value: string): string => `if(${this.isMissing(field)}, ${value}, error('${MISFIT}'))`;
     if (typeof spelling === 'object') return `coalesce(${spelling.sql(field)}, ${orStop('NULL')})`;
-    const words = ['', ...MISSING_TEXT, ...(this.options.missing ?? [])].map(literal).join();
-    const text = `if(list_contains([${words}], trim(${field})), NULL, ${this.source.trim ? `trim(${field})` : field})`;
+    const words = [...MISSING_TEXT, ...(this.options.missing ?? [])];
+    const checked = `if(list_contains([${['', ...words].map(literal).join()}], trim(${field})), NULL, ${this.source.trim ? `trim(${field})` : field})`;
+    // Trimming is slow, and the first character mostly shows that a value is neither padded nor missing.
+    const initials = words.map((word) => word.charCodeAt(0) || 0);
+    const isPlain = `ascii(${field}) BETWEEN 33 AND 126 AND NOT list_contains([${initials}], ascii(${field}))`;
+    const text = this.source.trim ? checked : `if(${isPlain}, ${field}, ${checked})`;
     return spelling === 'text' ? text : orStop(text);
   }
 

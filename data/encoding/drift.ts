@@ -2,7 +2,7 @@
  * Drift: how far a column's values have moved from those that a model learned. It is the population stability index,
  * Σ (p − q) ln(p / q), over ten bins of equal count for a number, or over a code's commonest values.
  */
-import { clamp, lowerBound, range, sum } from '../../algorithms/arrays';
+import { clamp, lowerBound, sum } from '../../algorithms/arrays';
 import type { Field } from './fields';
 
 /** One field of the training sample. Its last two shares are those of any other code, and of a missing value. */
@@ -22,30 +22,36 @@ export interface Drift {
 
 const BINS = 10;
 const CODES = 24;
-const BASELINE_CELLS = 400_000;
+const BASELINE_CELLS = 100_000;
 const LARGE = 0.25;
 
 function binShares({ levels, part }: Field, edges: Float64Array, values: Float64Array): Float32Array {
   const bins = levels ? Math.min(part === 'category' ? levels - 1 : levels, CODES) : edges.length + 1;
-  const shares = new Float32Array(bins + 2);
-  for (const value of values)
-    shares[Number.isNaN(value) ? bins + 1 : levels ? Math.min(value, bins) : lowerBound(edges, value)] +=
-      1 / values.length;
-  return shares;
+  const counts = new Float32Array(bins + 2);
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row];
+    counts[Number.isNaN(value) ? bins + 1 : levels ? Math.min(value, bins) : lowerBound(edges, value)]++;
+  }
+  return counts.map((count) => count / (values.length || 1));
+}
+
+/** The distinct deciles of the finite values. */
+function decilesOf(values: Float64Array): Float64Array {
+  const sorted = values.toSorted();
+  let [start, end] = [0, sorted.length];
+  while (start < end && !Number.isFinite(sorted[start])) start++;
+  while (start < end && !Number.isFinite(sorted[end - 1])) end--;
+  const edges = new Set<number>();
+  for (let bin = 1; bin < BINS && start < end; bin++)
+    edges.add(sorted[start + Math.floor((bin * (end - start)) / BINS)]);
+  return new Float64Array(edges);
 }
 
 /** `values` has each field's sample, in random order. */
 export function fitBaselines(fields: readonly Field[], values: readonly Float64Array[]): Baseline[] {
   return fields.map((field, i) => {
     const some = values[i].subarray(0, clamp(Math.floor(BASELINE_CELLS / fields.length), 256, 4096));
-    const sorted = field.levels ? [] : some.filter(Number.isFinite).sort();
-    const edges = Float64Array.from(
-      new Set(
-        sorted.length
-          ? Array.from(range(BINS - 1), (bin) => sorted[Math.floor(((bin + 1) * sorted.length) / BINS)])
-          : [],
-      ),
-    );
+    const edges = field.levels ? new Float64Array() : decilesOf(some);
     return { edges, shares: binShares(field, edges, some), rows: some.length };
   });
 }

@@ -163,6 +163,7 @@ export function sampleCells({ columns, texts }: Sample, kinds: readonly Kind[]):
 export function shuffledOrder({ rowIds }: Sample, seed: number): Int32Array {
   const key = keyFor(seed, 'sample');
   // The hash and the index share a double, so that no comparison function slows the sort.
-  const packed = rowIds.map((row, i) => hashUnit(key, row) * 0x100000000 * PLACES + i).sort();
-  return new Int32Array(packed.map((value) => value % PLACES));
+  const packed = new Float64Array(rowIds.length);
+  for (let i = 0; i < packed.length; i++) packed[i] = hashUnit(key, rowIds[i]) * 0x100000000 * PLACES + i;
+  return new Int32Array(packed.sort()).map((low) => low & (PLACES - 1));
 }

@@ -29,6 +29,7 @@ export function sourcesOf(table: Table): Source[] {
 function argumentsFor({ type, sql }: Source): string[] {
   const kind = kindOf(type);
   if (kind === 'text') return [`if(${sql} IS NULL, NULL, (hash(${sql}) >> 11)::DOUBLE)`, `${sql}::VARCHAR`];
+  if (type === 'DOUBLE' && sql !== 'NULL') return [sql];
   if (isSparse(type)) return [`len(${sql})::DOUBLE`, sql];
   if (type === 'TIMESTAMPTZ_NS') return [`epoch(${sql}::TIMESTAMP_NS)`];
   if (kind === 'instant') return [`epoch_us(${sql}) / 1e6`];

@@ -44,6 +44,8 @@ class Engine {
       const tasks = await countTasks(run, stage);
       if (tasks) await this.map(stage, tasks);
       else watch.onProgress?.({ stage: stage.name, done: 0, total: 1 });
+      // The workers can end while the last stage reduces.
+      if (index === stages.length - 1) this.close();
       await runReduce(run, stage);
       if (index === 0) {
         const { bytes } = await LISTING.load(run);

@@ -1,6 +1,5 @@
 /** The first pass over a table, and the roles that its sample decides. */
 import { pick } from '../../algorithms/arrays';
-import { hash32 } from '../../algorithms/random';
 import type { Cells } from '../../data/encoding/batch';
 import { fitBaselines } from '../../data/encoding/drift';
 import type { Field, InputColumn } from '../../data/encoding/fields';
@@ -54,9 +53,13 @@ export async function sampleShard(
 }
 
 function fingerprint(values: Float64Array): number {
+  const first = values.slice(0, 1024);
   // Adding zero makes −0 into 0, and every NaN is given the same bits.
-  const first = values.slice(0, 1024).map((value) => (Number.isNaN(value) ? Number.MAX_VALUE : value + 0));
-  return new Int32Array(first.buffer).reduce(hash32, 0);
+  for (let i = 0; i < first.length; i++) first[i] = Number.isNaN(first[i]) ? Number.MAX_VALUE : first[i] + 0;
+  const words = new Int32Array(first.buffer);
+  let key = 0;
+  for (let i = 0; i < words.length; i++) key = Math.imul(key ^ (key >>> 15) ^ words[i], 0x2c1b3c6d);
+  return key;
 }
 
 /** Decides each column's role, and reads the sample's features. */
