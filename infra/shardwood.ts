@@ -91,10 +91,10 @@ export class Shardwood extends Construct {
       throw new Error('resultRetention applies to a new bucket. Give an existing one its own lifecycle rule.');
     const deployment = {
       jobs: checkJobs(props.jobs),
+      maxConcurrency: checkRange('maxConcurrency', props.maxConcurrency ?? 8, 1, 10_000),
       maxInputBytes: checkRange('maxInputBytes', props.maxInputBytes ?? 500e9, 1, Number.MAX_SAFE_INTEGER),
       timeoutSeconds: checkRange('timeout, in seconds,', timeout.toSeconds(), 1, (WORK_DAYS - 1) * 86400),
     };
-    const maxConcurrency = checkRange('maxConcurrency', props.maxConcurrency ?? 8, 1, 10_000);
     const memoryMb = checkRange('memoryMb', props.memoryMb ?? 3008, 1024, 10_240);
 
     const bucket = props.bucket ?? createBucket(this, props.encryptionKey, props.resultRetention);
@@ -114,7 +114,7 @@ export class Shardwood extends Construct {
 
     const stateMachine = new StateMachine(this, 'Workflow', {
       definitionBody: DefinitionBody.fromChainable(
-        defineWorkflow(new Construct(this, 'States'), { bucket, coordinator, worker, deployment, maxConcurrency }),
+        defineWorkflow(new Construct(this, 'States'), { bucket, coordinator, worker, deployment }),
       ),
       comment: COMMENT + bucket.bucketName,
       timeout: timeout.plus(GRACE),

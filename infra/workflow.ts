@@ -17,7 +17,6 @@ export interface WorkflowSettings {
   coordinator: IFunction;
   worker: IFunction;
   deployment: Deployment;
-  maxConcurrency: number;
 }
 
 export const EVENT_SOURCE = 'shardwood';
@@ -62,7 +61,7 @@ export function mapStageNames(): string[] {
 
 export function defineWorkflow(
   scope: Construct,
-  { bucket, coordinator, worker, deployment, maxConcurrency }: WorkflowSettings,
+  { bucket, coordinator, worker, deployment }: WorkflowSettings,
 ): sfn.IChainable {
   const invoke = (name: string, lambdaFunction: IFunction, payload?: object): LambdaInvoke => {
     const state = new LambdaInvoke(scope, name, {
@@ -108,9 +107,9 @@ export function defineWorkflow(
       itemSelector: {
         work: JsonPath.stringAt('$.work'),
         stage: JsonPath.numberAt('$.stage'),
-        index: JsonPath.numberAt('$$.Map.Item.Value'),
+        batch: JsonPath.objectAt('$$.Map.Item.Value'),
       },
-      maxConcurrency,
+      maxConcurrency: deployment.maxConcurrency,
       resultPath: JsonPath.DISCARD,
     });
     map.itemProcessor(invoke(`${name} task`, worker)).addCatch(report, onFailure);

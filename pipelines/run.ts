@@ -4,6 +4,7 @@ import { type Database, database } from '../data/duckdb/database';
 import { pack, unpack } from '../data/pack';
 import { mapAhead, mapLimited } from '../data/parallel';
 import { type Scratch, type StoredFile, storeOf, withScratch } from '../data/store/store';
+import { Copies } from '../data/tables/copies';
 import type { Format } from '../data/tables/inspect';
 import type { PipelineName, Settings } from './options';
 
@@ -26,6 +27,7 @@ const AT_ONCE = 16;
 
 /** What is written stays in memory until `flush`, so a job that no other thread or function joins stores nothing. */
 export class Run<S extends Settings = Settings> {
+  readonly copies: Copies;
   private readonly cache = new Map<string, Promise<unknown>>();
   private readonly unsent = new Map<string, unknown>();
 
@@ -34,7 +36,9 @@ export class Run<S extends Settings = Settings> {
     readonly job: Job<S>,
     readonly temp: string,
     readonly threads = 1,
-  ) {}
+  ) {
+    this.copies = new Copies(temp);
+  }
 
   /** Computes something once for all the tasks that this thread runs. */
   once<T>(name: string, compute: () => Promise<T>): Promise<T> {
@@ -107,6 +111,7 @@ export interface Task<S extends Settings = Settings> {
   settings: S;
   db: Database;
   scratch: Scratch;
+  copies: Copies;
 }
 
 /**
@@ -118,6 +123,8 @@ export interface Stage<T = unknown, S extends Settings = Settings> {
   map?: {
     /** Set if the tasks work on a sample, and all together take less time than sharing them out would. */
     light?: boolean;
+    /** Whether each task takes seconds at most, whatever the table and the settings. */
+    isBrief?(run: Run<S>): boolean;
     count(run: Run<S>): Promise<number>;
     task(task: Task<S>, index: number): Promise<T>;
   };
@@ -151,7 +158,7 @@ export async function countTasks<S extends Settings>(run: Run<S>, stage: Stage<u
 
 function withTask<T>(run: Run, use: (task: Task) => Promise<T>): Promise<T> {
   return withScratch(run.temp, async (scratch) =>
-    use({ run, settings: run.job.settings, db: await database(), scratch }),
+    use({ run, settings: run.job.settings, db: await database(), scratch, copies: run.copies }),
   );
 }
 

@@ -9,13 +9,14 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
 import { copyFunctionCode } from '../../infra/code';
-import { AGAIN, type Execution, type Outcome, type Step } from '../../pipelines/cloud/protocol';
+import { AGAIN, type Execution, type JobConfig, type Outcome, type Step } from '../../pipelines/cloud/protocol';
+import type { Work } from '../../pipelines/projection';
 import type { Summary } from '../../pipelines/summary';
 import { clientVariables, type Server, startProcess, stop } from '../../tools/localstack';
 import { type Measured, WORK } from '../harness';
 import { type Job, optionsOf } from './contenders';
 
-const SERVER: Server = { port: Number(process.env.LOCALSTACK_PORT ?? 4599), folder: `${WORK}/localstack` };
+export const SERVER: Server = { port: Number(process.env.LOCALSTACK_PORT ?? 4599), folder: `${WORK}/localstack` };
 const CODE = `${WORK}/function`;
 const BUCKET = 'bench';
 
@@ -40,15 +41,20 @@ export function startLocalStack(): Promise<S3> {
   return started;
 }
 
-export { SERVER };
+export interface Call extends Work {
+  stage: string;
+}
 
 class Environment {
   private readonly temp = `${WORK}/function-${randomUUID()}`;
   private child?: ChildProcess;
 
-  constructor(private readonly handler: 'coordinator' | 'worker') {}
+  constructor(
+    private readonly handler: 'coordinator' | 'worker',
+    private readonly calls: Call[],
+  ) {}
 
-  async call<T>(request: object): Promise<T> {
+  async call<T>(request: object, stage: string = this.handler): Promise<T> {
     mkdirSync(this.temp, { recursive: true });
     this.child ??= fork(`${__dirname}/function.cjs`, [`${CODE}/handlers.js`], {
       execArgv: [],
@@ -56,7 +62,9 @@ class Environment {
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     }).on('exit', (code) => code && this.child?.emit('error', new Error(`The ${this.handler} failed`)));
     this.child.send({ handler: this.handler, request });
-    return (await once(this.child, 'message'))[0].result;
+    const [{ result, work }] = await once(this.child, 'message');
+    this.calls.push({ stage, ...work });
+    return result;
   }
 
   close(): void {
@@ -65,13 +73,18 @@ class Environment {
   }
 }
 
-async function execute({ s3Store }: S3, key: string, job: object): Promise<Outcome> {
+async function execute({ s3Store }: S3, key: string, job: JobConfig, calls: Call[]): Promise<Outcome> {
   const time = new Date().toISOString();
   const event = { time, detail: { bucket: { name: BUCKET }, object: { key, sequencer: randomUUID() } } };
   const execution: Execution = { id: randomUUID(), started: time, event };
-  const deployment = { jobs: { [key.split('/')[1]]: job }, maxInputBytes: 500e9, timeoutSeconds: 3600 };
-  const coordinator = new Environment('coordinator');
-  const workers = Array.from({ length: availableParallelism() }, () => new Environment('worker'));
+  const deployment = {
+    jobs: { [key.split('/')[1]]: job },
+    maxConcurrency: availableParallelism(),
+    maxInputBytes: 500e9,
+    timeoutSeconds: 3600,
+  };
+  const coordinator = new Environment('coordinator', calls);
+  const workers = Array.from({ length: availableParallelism() }, () => new Environment('worker', calls));
   try {
     let state = await coordinator.call<Step>({ action: 'start', execution, deployment });
     while (!('outcome' in state)) {
@@ -80,7 +93,7 @@ async function execute({ s3Store }: S3, key: string, job: object): Promise<Outco
       const waiting = (JSON.parse(list) as unknown[]).values();
       await Promise.all(
         workers.map(async (worker) => {
-          for (const index of waiting) await worker.call({ work, stage, index });
+          for (const batch of waiting) await worker.call({ work, stage, batch }, next);
         }),
       );
       state = await coordinator.call<Step>({ action: 'advance', state });
@@ -101,21 +114,33 @@ async function emptyBucket({ s3Store }: S3): Promise<void> {
   await s3Store.remove((await s3Store.list(`s3://${BUCKET}`)).map(({ location }) => location));
 }
 
-export async function measureHandlers(job: Job): Promise<Measured> {
+/** Drops a file for a job, and times its run. */
+export async function runHandlers(
+  input: string,
+  job: JobConfig,
+): Promise<{ seconds: number; summary: Summary; calls: Call[] }> {
   const store = await startLocalStack();
-  const key = `inbox/bench/${basename(job.input)}`;
-  const model = job.model && `s3://${BUCKET}/model.shardwood`;
-  await store.upload(`s3://${BUCKET}/${key}`, job.input);
-  if (model) await store.upload(model, `${job.model}/model.shardwood`);
+  const key = `inbox/bench/${basename(input)}`;
+  await store.upload(`s3://${BUCKET}/${key}`, input);
+  const calls: Call[] = [];
   let outcome: Outcome = {};
   const seconds = await timed(async () => {
-    outcome = await execute(store, key, { pipeline: job.pipeline, options: optionsOf({ ...job, model }) });
+    outcome = await execute(store, key, job, calls);
   });
-  const { cost }: Summary = JSON.parse(
-    Buffer.from(await store.s3Store.get(`${outcome.results}/summary.json`)).toString(),
-  );
+  const summary = JSON.parse(Buffer.from(await store.s3Store.get(`${outcome.results}/summary.json`)).toString());
   await emptyBucket(store);
-  return { seconds, megabytes: cost?.peakMegabytes, ending: 'done' };
+  return { seconds, summary, calls };
+}
+
+export async function measureHandlers(job: Job): Promise<Measured> {
+  const { upload } = await startLocalStack();
+  const model = job.model && `s3://${BUCKET}/model.shardwood`;
+  if (model) await upload(model, `${job.model}/model.shardwood`);
+  const { seconds, summary } = await runHandlers(job.input, {
+    pipeline: job.pipeline,
+    options: optionsOf({ ...job, model }),
+  });
+  return { seconds, megabytes: summary.cost?.peakMegabytes, ending: 'done' };
 }
 
 /** What a peer would spend on getting these files from the same S3, and on putting its result there. */

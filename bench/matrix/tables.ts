@@ -25,8 +25,8 @@ export interface Table {
 const FOLDER = `${WORK}/tables`;
 mkdirSync(FOLDER, { recursive: true });
 
-/** `predict` applies a model of up to this many rows, and a model is judged on up to as many. */
-const TEACHER_ROWS = 100_000;
+/** `predict` applies a model of up to this many rows: few enough for most peers to learn in a minute. */
+const TEACHER_ROWS = { narrow: 100_000, strings: 100_000, wide: 20_000, widest: 1000, classes: 20_000, sparse: 20_000 };
 
 function generate(shape: Shape, rows: number, seed: number, format: Format): string {
   const name = `${shape}-${rows}-${seed}.${format}`;
@@ -39,7 +39,6 @@ function generate(shape: Shape, rows: number, seed: number, format: Format): str
 
 export function generated(shape: Shape, rows: number, format: Format = 'parquet', seed = 0): Table {
   const whole = (): string => generate(shape, rows, seed, format);
-  const few = Math.min(rows, TEACHER_ROWS);
   const plain = format === 'csv' ? 'parquet' : format;
   return {
     name: shape,
@@ -48,8 +47,8 @@ export function generated(shape: Shape, rows: number, format: Format = 'parquet'
     anomalies: 'anomaly',
     whole,
     training: whole,
-    heldOut: () => generate(shape, shape === 'widest' ? few : Math.max(few, 10_000), 1, plain),
-    teacher: () => generated(shape, few, plain, 2),
+    heldOut: () => generate(shape, TEACHER_ROWS[shape], 1, plain),
+    teacher: () => generated(shape, Math.min(rows, TEACHER_ROWS[shape]), plain, 2),
   };
 }
 

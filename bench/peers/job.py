@@ -31,7 +31,7 @@ def read(known=None):
     texts = known or {name: table[name].drop_nulls().unique().sort().to_list() for name, kind in features.schema.items() if kind == pl.String}
     if texts:
         features = features.with_columns(pl.col(name).cast(pl.Enum(own), strict=False).to_physical() for name, own in texts.items())
-    return table, features.cast(pl.Float32).to_numpy(order="c"), texts
+    return table, features.cast(pl.Float32).fill_null(-1).to_numpy(order="c"), texts
 
 
 def write(table, **results):

@@ -173,30 +173,50 @@ export async function readFooters(db: Database, paths: string[], names: string[]
   }
 }
 
-/** The bytes of the wanted columns in the row groups that overlap rows `start` to `end`. */
-export async function byteRanges(
-  db: Database,
-  path: string,
-  {
-    columns,
-    wanted,
-    start,
-    end,
-  }: { columns: readonly { leaves: number }[]; wanted: number[]; start: number; end: number },
-): Promise<ByteRange[]> {
+/** One column's bytes in one row group, which holds the file's rows from `firstRow` up to `endRow`. */
+export interface ColumnChunk {
+  leaf: number;
+  start: number;
+  size: number;
+  firstRow: number;
+  endRow: number;
+}
+
+/** Some columns of a file, in the rows from `start` up to `end`. */
+export interface Wanted {
+  columns: readonly { leaves: number }[];
+  wanted: number[];
+  start: number;
+  end: number;
+}
+
+export function chunksOf(db: Database, path: string): Promise<ColumnChunk[]> {
+  return db.rows<ColumnChunk>(
+    `WITH chunks AS (SELECT * FROM parquet_metadata(${pathList([path])})),
+       groups AS (SELECT row_group_id, row_group_num_rows AS size, sum(size) OVER (ORDER BY row_group_id)::BIGINT AS last
+                  FROM chunks WHERE column_id = 0)
+     SELECT column_id AS leaf, least(data_page_offset, if(dictionary_page_offset >= 4, dictionary_page_offset, NULL)) AS start,
+       total_compressed_size AS size, last - groups.size AS "firstRow", last AS "endRow"
+     FROM chunks JOIN groups USING (row_group_id)`,
+  );
+}
+
+export function selectChunks(chunks: ColumnChunk[], { columns, wanted, start, end }: Wanted): ColumnChunk[] {
   const first = firstLeaves(columns);
   const leaves = new Set(
     wanted.flatMap((i) => Array.from({ length: columns[i].leaves }, (_, leaf) => first[i] + leaf)),
   );
-  const chunks = await db.rows<{ leaf: number; start: number; size: number }>(
-    `WITH chunks AS (SELECT * FROM parquet_metadata(${pathList([path])})),
-       groups AS (SELECT row_group_id, row_group_num_rows AS size, sum(size) OVER (ORDER BY row_group_id) AS last
-                  FROM chunks WHERE column_id = 0)
-     SELECT column_id AS leaf, least(data_page_offset, if(dictionary_page_offset >= 4, dictionary_page_offset, NULL)) AS start,
-       total_compressed_size AS size
-     FROM chunks JOIN groups USING (row_group_id) WHERE last > ${start} AND last - groups.size < ${end}`,
-  );
-  return chunks.filter(({ leaf }) => leaves.has(leaf)).map(({ start, size }) => [start, start + size]);
+  return chunks.filter(({ leaf, firstRow, endRow }) => endRow > start && firstRow < end && leaves.has(leaf));
+}
+
+export function rangeOf({ start, size }: ColumnChunk): ByteRange {
+  return [start, start + size];
+}
+
+/** Adds some columns to the copy at `path`, which holds the footer. A local file needs no copy. */
+export async function fetchColumns(db: Database, file: StoredFile, path: string, wanted: Wanted): Promise<void> {
+  const store = await storeOf(file.location);
+  if (store.remote) await store.fetch(file, path, selectChunks(await chunksOf(db, path), wanted).map(rangeOf));
 }
 
 /** A FROM item with the columns renamed f0, f1, …, so that no user's name can shadow `file_row_number`. */

@@ -8,7 +8,7 @@ import { LIMITS } from '../limits';
 import { mapLimited } from '../parallel';
 import { type Scratch, type StoredFile, storeOf } from '../store/store';
 import { convertSvmlight, isSvmlight } from '../svmlight/convert';
-import { byteRanges, causeOf, type Footer, fetchFooter, positional, readFooters, unreadable } from './footer';
+import { causeOf, type Footer, fetchColumns, fetchFooter, positional, readFooters, unreadable } from './footer';
 import type { InputFile } from './inputs';
 import type { TableOptions } from './options';
 import { numericItem } from './types';
@@ -54,13 +54,7 @@ async function formatOf(file: InputFile): Promise<Format> {
 async function settleInt96({ db }: Inspection, file: InputFile, path: string, { columns }: Footer): Promise<void> {
   const wanted = [...columns.keys()].filter((i) => columns[i].storedAs === 'INT96' && columns[i].type === 'TIMESTAMP');
   if (wanted.length === 0) return;
-  const store = await storeOf(file.location);
-  if (store.remote)
-    await store.fetch(
-      file,
-      path,
-      await byteRanges(db, path, { columns, wanted, start: 0, end: Number.MAX_SAFE_INTEGER }),
-    );
+  await fetchColumns(db, file, path, { columns, wanted, start: 0, end: Number.MAX_SAFE_INTEGER });
   const asNanoseconds = columns.map((column, i) => (wanted.includes(i) ? { ...column, type: 'TIMESTAMP_NS' } : column));
   const [{ fine, far }] = await db.rows<{ fine: boolean | null; far: number | null }>(
     `SELECT bool_or(${wanted.map((i) => `f${i} <> f${i}::TIMESTAMP`).join(' OR ')}) AS fine,
@@ -80,8 +74,7 @@ async function measureLists({ db }: Inspection, file: StoredFile, path: string, 
   const wanted = [...columns.keys()].filter((i) => numericItem(columns[i].type));
   if (wanted.length === 0) return;
   const end = Math.min(MEASURED_ROWS, groups.find(({ rows }) => rows > 0)?.rows ?? 0);
-  const store = await storeOf(file.location);
-  if (store.remote) await store.fetch(file, path, await byteRanges(db, path, { columns, wanted, start: 0, end }));
+  await fetchColumns(db, file, path, { columns, wanted, start: 0, end });
   const lengths = wanted.map((i) => `if(min(len(f${i})) <> max(len(f${i})), 0, max(len(f${i}))) AS f${i}`);
   const [found] = await db.rows<Record<string, number | null>>(
     `SELECT ${lengths.join(', ')} FROM ${positional([path], columns)} WHERE file_row_number < ${end}`,

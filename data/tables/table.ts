@@ -3,8 +3,9 @@ import { type Database, QueryError } from '../duckdb/database';
 import { literal } from '../duckdb/sql';
 import { InputError, quoted } from '../errors';
 import { mapLimited } from '../parallel';
-import { isRemote, type Scratch, storeOf } from '../store/store';
-import { byteRanges, causeOf, fetchFooter, positional, unreadable } from './footer';
+import { storeOf } from '../store/store';
+import type { Copies } from './copies';
+import { causeOf, positional, unreadable } from './footer';
 import { type Column, type Layout, partitionsOf } from './schema';
 import type { Piece, Shard } from './shards';
 import { kindOf } from './types';
@@ -21,35 +22,12 @@ export interface Table {
   warnings: string[];
 }
 
-/** Below this size, one request for the whole file beats one for the footer and more for the columns. */
-const SMALL_FILE = 1 << 20;
 const LOSES_DIGITS = 'loses digits: ';
 
 interface LocalPiece extends Piece {
   path: string;
   /** What turns a row number in the file into one in the table. */
   offset: number;
-}
-
-async function fetchPiece(
-  db: Database,
-  scratch: Scratch,
-  table: Table,
-  piece: Piece,
-  columns: number[],
-): Promise<string> {
-  const { parquet, name, start, rows } = piece;
-  const store = await storeOf(parquet.location);
-  const spare = scratch.file('.parquet');
-  if (!isRemote(parquet.location) || parquet.size <= SMALL_FILE) return store.fetch(parquet, spare);
-  const layout = table.layouts[piece.layout];
-  const wanted = columns.map((column) => layout.sources[column]).filter((source) => source >= 0);
-  await fetchFooter(parquet, name, spare);
-  return store.fetch(
-    parquet,
-    spare,
-    await byteRanges(db, spare, { columns: layout.columns, wanted, start, end: start + rows }),
-  );
 }
 
 function castTo({ name, type }: Column, from: string, value: string): string {
@@ -124,16 +102,19 @@ async function blame(db: Database, table: Table, pieces: LocalPiece[], columns: 
  * number), `source_file`, `source_row`, and `c<i>` for each column i.
  */
 export async function readShard<T>(
-  { db, scratch, table, shard }: { db: Database; scratch: Scratch; table: Table; shard: Shard },
+  { db, copies, table, shard }: { db: Database; copies: Copies; table: Table; shard: Shard },
   wanted: number[],
   use: (from: string) => Promise<T>,
 ): Promise<T> {
   const columns = [...new Set(wanted)];
   let row = shard.firstRow;
+  copies.keepFor(shard.pieces);
   const pieces = await mapLimited(shard.pieces, 8, async (piece): Promise<LocalPiece> => {
     const offset = row - piece.start;
     row += piece.rows;
-    return { ...piece, offset, path: await fetchPiece(db, scratch, table, piece, columns) };
+    const layout = table.layouts[piece.layout];
+    const sources = columns.map((column) => layout.sources[column]).filter((source) => source >= 0);
+    return { ...piece, offset, path: await copies.fetch(db, piece, layout.columns, sources) };
   });
   try {
     return await use(`(${selectShard(table, pieces, columns)})`);

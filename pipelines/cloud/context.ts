@@ -12,6 +12,8 @@ export interface CloudJob extends Job {
   run: string;
   /** Sorts the runs of a job from oldest to newest. */
   order: string;
+  /** How many calls a stage makes at once. */
+  concurrency: number;
   /** In milliseconds since 1970. */
   started: number;
   deadline: number;
@@ -22,20 +24,20 @@ export type CloudRun = Run & { job: CloudJob };
 const TEMP = `${tmpdir()}/shardwood`;
 let last: CloudRun | undefined;
 
+/** It starts without the files of an earlier run, or of a task that was killed. */
 function begin(job: CloudJob): CloudRun {
+  removeFolder(TEMP);
   last = new Run(job, TEMP) as CloudRun;
   return last;
 }
 
 export async function createRun(job: CloudJob): Promise<CloudRun> {
-  removeFolder(TEMP);
   await s3Store.put(`${job.work}/job`, pack(job));
   return begin(job);
 }
 
-/** A warm function keeps what it loaded for the same run. It loses the files, which a killed task may have left. */
+/** A warm function keeps what it loaded for the same run. */
 export async function openRun(work: string): Promise<CloudRun> {
-  removeFolder(TEMP);
   return last?.job.work === work ? last : begin(unpack(await s3Store.get(`${work}/job`)));
 }
 

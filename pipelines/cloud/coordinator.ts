@@ -22,7 +22,7 @@ async function jobFor(
   drop: Drop,
   claimed: Claimed,
   execution: Execution,
-  { jobs, maxInputBytes, timeoutSeconds }: Deployment,
+  { jobs, maxConcurrency, maxInputBytes, timeoutSeconds }: Deployment,
 ): Promise<CloudJob> {
   if (!Object.hasOwn(jobs, drop.job))
     throw new InputError(`There is no job ${quoted(drop.job)}. The jobs are ${quotedList(Object.keys(jobs), 50)}.`);
@@ -43,6 +43,7 @@ async function jobFor(
     caps,
     drop,
     order: dropOrder(execution),
+    concurrency: maxConcurrency,
     started,
     deadline: started + 1000 * timeoutSeconds,
   };

@@ -7,6 +7,7 @@ import { PIPELINES } from '../pipelines';
 import { countTasks, runReduce, runTask, type Stage } from '../run';
 import { LISTING, TABLE } from '../stages/plan';
 import { type Summary, writeSummary } from '../summary';
+import { planBatches, TRANSITIONS } from './batches';
 import { type CloudRun, checkDeadline, createRun } from './context';
 import { log, recordingFailure } from './failures';
 import { learn } from './learning';
@@ -18,10 +19,6 @@ import { addUsage, NO_USAGE } from './usage';
 
 /** A job this small runs in one call, for as long as that call has time. */
 const SMALL = { files: 16, inputBytes: 8 << 20, decodedBytes: 64 << 20, milliseconds: 120_000 };
-/** The Map, the call that follows it, and the choice of the next. */
-const TRANSITIONS_A_STAGE = 3;
-/** The start, the first call, its choice, the event, and the end. */
-const TRANSITIONS_A_RUN = 5;
 
 /** Whether the coordinator runs a stage's tasks itself. A job that sets `shardRows` fans out every stage. */
 async function runsHere(run: CloudRun, { name, map }: Stage): Promise<boolean> {
@@ -40,14 +37,14 @@ export function firstState(work: string): RunState {
     stage: 0,
     stageStarted: Date.now(),
     stages: [],
-    usage: { ...NO_USAGE, transitions: TRANSITIONS_A_RUN },
+    usage: { ...NO_USAGE, transitions: TRANSITIONS.run },
   };
 }
 
 /** LocalStack's Map reports success even when tasks fail, so each one's receipt is checked. */
 async function checkTasks(run: CloudRun, stage: string, tasks: number): Promise<Usage> {
   const { finished, usage } = await readReceipts(run.job.work, stage);
-  if (finished.size === tasks) return addUsage(usage, { transitions: TRANSITIONS_A_STAGE });
+  if (finished.size === tasks) return addUsage(usage, { transitions: TRANSITIONS.stage });
   throw Object.assign(new Error(`${counted(tasks - finished.size)} of ${counted(tasks)} tasks failed`), {
     name: 'TaskFailed',
   });
@@ -93,7 +90,8 @@ export function advance(run: CloudRun, before: RunState, used: () => Usage): Pro
         for (const index of range(tasks)) await runTask(run, stage, index);
       } else if (tasks > 0) {
         const items = run.locate(`items/${stage.name}.json`);
-        await Promise.all([run.flush(), s3Store.put(items, JSON.stringify([...range(tasks)]))]);
+        const batches = planBatches(tasks, job.concurrency, stage.map?.isBrief?.(run) ?? false);
+        await Promise.all([run.flush(), s3Store.put(items, JSON.stringify(batches))]);
         const { Bucket: bucket, Key: key } = parseS3(items);
         return { ...state, next: stage.name, items: { bucket, key }, usage: addUsage(state.usage, used()) };
       }

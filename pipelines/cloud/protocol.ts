@@ -1,6 +1,7 @@
 /** What the state machine and its functions say to each other. Nothing here grows with the input. */
 import type { PipelineName } from '../options';
 import type { StageTime } from '../summary';
+import type { Batch } from './batches';
 
 export interface JobConfig {
   pipeline: PipelineName;
@@ -11,6 +12,7 @@ export interface JobConfig {
 
 export interface Deployment {
   jobs: Record<string, JobConfig>;
+  maxConcurrency: number;
   maxInputBytes: number;
   timeoutSeconds: number;
 }
@@ -42,7 +44,7 @@ export interface RunState {
   /** The stage to fan out next, or one of `ENDINGS`. */
   next: string;
   work: string;
-  /** The object that lists the tasks of that stage. */
+  /** The object that lists that stage's batches of tasks. */
   items: { bucket: string; key: string };
   /** The stage's place in its pipeline. */
   stage: number;
@@ -90,7 +92,7 @@ export type CoordinatorRequest =
 export interface TaskRequest {
   work: string;
   stage: number;
-  index: number;
+  batch: Batch;
 }
 
 /** Errors that a retry cannot mend. */

@@ -1,5 +1,6 @@
 /** Measures what a run uses, and prices it. */
 import { s3Usage } from '../../data/store/s3';
+import type { Batch } from './batches';
 import type { Usage } from './protocol';
 
 export const NO_USAGE: Usage = {
@@ -35,12 +36,12 @@ export function meter(): () => Usage {
   });
 }
 
-/** A task's usage goes in the name of an empty object, so that one listing sums a thousand of them. */
-export function receiptName(index: number, usage: Usage): string {
-  return [index, ...KEYS.map((key) => usage[key])].join('_');
+/** A call's usage goes in the name of an empty object, so that one listing sums a thousand of them. */
+export function receiptName({ start, end }: Batch, usage: Usage): string {
+  return [start, end, ...KEYS.map((key) => usage[key])].join('_');
 }
 
-export function parseReceipt(name: string): { index: number; usage: Usage } {
-  const [index, ...values] = name.split('_').map(Number);
-  return { index, usage: Object.fromEntries(KEYS.map((key, i) => [key, values[i]])) as unknown as Usage };
+export function parseReceipt(name: string): Batch & { usage: Usage } {
+  const [start, end, ...values] = name.split('_').map(Number);
+  return { start, end, usage: Object.fromEntries(KEYS.map((key, i) => [key, values[i]])) as unknown as Usage };
 }

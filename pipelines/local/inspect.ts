@@ -6,9 +6,9 @@ import { mergeSamples, sampleCells } from '../../data/encoding/sample';
 import { absolute } from '../../data/tables/inputs';
 import { sourcesOf } from '../../data/tables/sources';
 import { kindOf } from '../../data/tables/types';
-import { estimateCost } from '../cost';
 import { parseOptions, RUN_OPTIONS, settingsFor } from '../options';
 import { label, reading, seed } from '../options/common';
+import { project } from '../projection';
 import { outputs, Run } from '../run';
 import { candidatesOf, judgeTable } from '../stages/columns';
 import { LISTING, listStage, readStage, TABLE } from '../stages/plan';
@@ -77,7 +77,7 @@ export function inspect(
       files,
       bytes: listing.bytes,
       plan: { shards, rowsPerShard: Math.ceil(rows / shards), decodedBytes },
-      estimatedDollars: estimateCost({ bytes: listing.bytes, decodedBytes, shards }).dollars,
+      estimatedDollars: project({ rows, bytes: listing.bytes, decodedBytes, shards }).dollars,
       columns,
       warnings,
     };

@@ -16,7 +16,7 @@ import { type Stage, shared, type Task } from '../run';
 import { classColumns, classSource } from './classes';
 import { labelSource, sparseSource } from './columns';
 import { tooManyClasses } from './labels';
-import { countShards, TABLE } from './plan';
+import { SCAN, TABLE } from './plan';
 import { judgeSample, sampleShard } from './sample';
 import { checkOutput } from './scoring';
 
@@ -53,7 +53,7 @@ const MOST_FIELDS = 60_000;
 const censusStage: Stage<Census, TrainSettings> = {
   name: 'sample',
   map: {
-    count: countShards,
+    ...SCAN,
     async task(task, index) {
       const table = await TABLE.load(task.run);
       const label = labelSource(table, task.settings.label) as Source;

@@ -13,7 +13,7 @@ import { gather } from '../gather';
 import { collect, type Run, type Stage, shared, type Task } from '../run';
 import { censusStages, LESSON, type TrainSettings } from './census';
 import { classSource, featureSources } from './classes';
-import { countShards, scanShard, TABLE } from './plan';
+import { SCAN, scanShard, TABLE } from './plan';
 
 /** Some of the kept rows. */
 interface Slab {
@@ -98,7 +98,7 @@ function joinSlabs(slabs: Slab[]): Slab {
 const binStage: Stage<Slab, TrainSettings> = {
   name: 'bin',
   map: {
-    count: countShards,
+    ...SCAN,
     async task(task, index) {
       const [table, lesson] = await Promise.all([TABLE.load(task.run), LESSON.load(task.run)]);
       const { columns, bins, shares } = lesson;

@@ -146,6 +146,9 @@ export async function countShards(run: Run): Promise<number> {
   return (await TABLE.load(run)).shards;
 }
 
+/** For a stage that does little more than read each shard. */
+export const SCAN = { count: countShards, isBrief: (): boolean => true };
+
 export async function loadShard(run: Run, index: number): Promise<Shard> {
   return (await run.load<Shard[]>(`shards/${Math.floor(index / SHARDS_A_PAGE)}`))[index % SHARDS_A_PAGE];
 }

@@ -14,7 +14,7 @@ import type { Settings } from '../options';
 import type { Stage, Task } from '../run';
 import { candidatesOf, judgeTable, VERDICTS } from './columns';
 import { BASELINES } from './model';
-import { countShards, scanShard, TABLE } from './plan';
+import { SCAN, scanShard, TABLE } from './plan';
 
 type Seeded = Settings & { seed: number };
 
@@ -105,7 +105,7 @@ export async function judgeSample(
 export function sampleStages<S extends Seeded>(
   use: (sample: FeatureSample, task: Task<S>) => Promise<void>,
 ): Stage<Sample, S>[] {
-  const sample: Stage<Sample, S> = { name: 'sample', map: { count: countShards, task: sampleShard } };
+  const sample: Stage<Sample, S> = { name: 'sample', map: { ...SCAN, task: sampleShard } };
   return [
     sample,
     gather('encode', sample, mergeSamples, async (whole, task) => use(await judgeSample(whole, task), task)),

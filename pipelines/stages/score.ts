@@ -11,7 +11,7 @@ import type { Settings } from '../options';
 import type { Stage, Task } from '../run';
 import type { Scorer } from './judge';
 import { countShards, loadShard } from './plan';
-import { scoringOf } from './scoring';
+import { scoresBriefly, scoringOf } from './scoring';
 import { Tallier, type Tally } from './tally';
 import { cutOf } from './top';
 
@@ -69,5 +69,8 @@ async function scoreShard<S extends Settings>(scorer: Scorer<S>, task: Task<S>, 
 }
 
 export function scoreStage<S extends Settings>(scorer: Scorer<S>): Stage<Tally, S> {
-  return { name: 'score', map: { count: countShards, task: (task, index) => scoreShard(scorer, task, index) } };
+  return {
+    name: 'score',
+    map: { count: countShards, isBrief: scoresBriefly, task: (task, index) => scoreShard(scorer, task, index) },
+  };
 }

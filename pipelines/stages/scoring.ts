@@ -27,6 +27,11 @@ export function checkOutput(table: Table, settings: Settings, results: ResultCol
   return keptColumns(table, settings, Object.keys(results.types));
 }
 
+/** A large forest, or a stream with a long window, can take minutes for a shard. */
+export function scoresBriefly({ job }: Run): boolean {
+  return job.pipeline === 'detect';
+}
+
 export function scoringOf<S extends Settings>(run: Run<S>, scorer: Scorer<S>): Promise<Scoring> {
   return run.once('scoring', async () => {
     const { settings } = run.job;

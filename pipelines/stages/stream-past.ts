@@ -11,7 +11,7 @@ import { writeState } from '../../data/stream/state';
 import { sourcesOf } from '../../data/tables/sources';
 import { outputs, type Run, type Stage, shared } from '../run';
 import { labelSource, modelVerdicts, VERDICTS } from './columns';
-import { countShards, loadShard, scanShard, TABLE } from './plan';
+import { countShards, loadShard, SCAN, scanShard, TABLE } from './plan';
 import { RESUMED, STREAM_PLAN } from './stream-plan';
 
 /** The name of the last file that the stream has learned. */
@@ -59,7 +59,7 @@ async function saveState(run: Run, history: History): Promise<void> {
 const sample: Stage<Kept> = {
   name: 'sample',
   map: {
-    count: countShards,
+    ...SCAN,
     async task(task, index) {
       const [{ sources, rowsBefore }, shard] = await Promise.all([
         STREAM_PLAN.load(task.run),

@@ -5,7 +5,7 @@ import type { Settings } from '../options';
 import { type Run, type Stage, shared, type Task } from '../run';
 import type { Scorer } from './judge';
 import { countShards, scanShard, TABLE } from './plan';
-import { scoringOf } from './scoring';
+import { scoresBriefly, scoringOf } from './scoring';
 
 const CUT = shared<Cut>('top-cut');
 
@@ -36,6 +36,7 @@ export function topStages<S extends Settings>(scorer: Scorer<S>): Stage<Ranked, 
     name: 'rank',
     map: {
       count: async (run) => ((await needsCut(run)) ? countShards(run) : 0),
+      isBrief: scoresBriefly,
       async task(task, index) {
         const { sources } = await scoringOf(task.run, scorer);
         const judge = await scorer.judge(task, index);
