@@ -43,6 +43,8 @@ function drawHalf(group: Int32Array, random: Random): number[] {
 
 export class Grower {
   readonly width: number;
+  /** 1 for each column that is a category. */
+  readonly isSet: Uint8Array;
   /** u8[row][width] */
   readonly cells: Uint8Array;
   private readonly kernels: ForestKernels;
@@ -66,6 +68,7 @@ export class Grower {
     const scratch = 4096 + (1024 * BATCH + 48) * (classes + 4) + 20 * (MAX_DEPTH + 2);
     const space = new Workspace<ForestKernels>(matrix.rows * (width + 16) + 19 * width + 4 * words + scratch);
     this.width = width;
+    this.isSet = isSet;
     this.kernels = space.kernels;
     this.cells = space.allocate(Uint8Array, matrix.rows * width);
     this.entries = space.allocate(Int32Array, 2 * matrix.rows + 2);

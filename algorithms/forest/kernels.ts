@@ -15,6 +15,7 @@ export interface ForestKernels extends Kernels {
   ): number;
   voteTree(
     tree: number,
+    hasSets: boolean,
     cells: number,
     width: number,
     rows: number,

@@ -31,7 +31,7 @@ export function runPilot(
     grower.grow(style, seed, FIRST_TREE * (fold + 1) + i, importance),
   );
   const words = trees.map((tree) => tree.words);
-  const voter = new Voter(words, grower.width, classes);
+  const voter = new Voter(words, grower.isSet, classes);
   const losses: number[] = [];
   let weight = 0;
   for (let start = 0; start < matrix.rows; start += voter.block) {

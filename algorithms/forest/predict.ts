@@ -1,5 +1,6 @@
 /** Applies a whole forest: groups of trees, each with its own reduction. */
-import { type Reduction, Viewer } from '../reduction/view';
+import { type Reduction, shapeOf, Viewer } from '../reduction/view';
+import type { Bins } from './bins';
 import type { Matrix } from './matrix';
 import { Voter } from './vote';
 
@@ -13,11 +14,12 @@ export class Forest {
 
   constructor(
     groups: readonly TreeGroup[],
+    bins: Bins,
     private readonly classes: number,
   ) {
     this.groups = groups.map(({ reduction, trees }) => {
       const viewer = new Viewer(reduction);
-      return { viewer, voter: new Voter(trees, viewer.width, classes) };
+      return { viewer, voter: new Voter(trees, shapeOf(bins, reduction).isSet, classes) };
     });
   }
 

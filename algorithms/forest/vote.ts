@@ -15,6 +15,8 @@ export class Voter {
   /** u32[row][class] */
   readonly votes: Uint32Array;
   private readonly kernels: ForestKernels;
+  private readonly width: number;
+  private readonly hasSets: boolean;
   private readonly trees: number[];
   private readonly sizes: number[];
   private readonly cells: Uint8Array;
@@ -25,12 +27,16 @@ export class Voter {
 
   constructor(
     trees: readonly Int32Array[],
-    private readonly width: number,
+    /** 1 for each column that is a category. */
+    isSet: Uint8Array,
     private readonly classes: number,
   ) {
+    const width = isSet.length;
     const block = clamp(Math.floor(BLOCK_BYTES / (width + 4 * classes)), 64, 8192);
     const treeBytes = sum(trees.map((tree) => tree.byteLength + 64));
     const space = new Workspace<ForestKernels>(treeBytes + block * (width + 4 * classes + 24));
+    this.width = width;
+    this.hasSets = isSet.includes(1);
     this.block = block;
     this.kernels = space.kernels;
     this.trees = trees.map((tree) => space.store(Int32Array, tree));
@@ -64,7 +70,17 @@ export class Voter {
 
   private vote(tree: number, rows: number, count: number): void {
     const { cells, width, classes, votes, work } = this;
-    this.kernels.voteTree(tree, cells.byteOffset, width, rows, count, classes, votes.byteOffset, work);
+    this.kernels.voteTree(
+      tree,
+      this.hasSets,
+      cells.byteOffset,
+      width || 1,
+      rows,
+      count,
+      classes,
+      votes.byteOffset,
+      work,
+    );
   }
 }
 

@@ -9,7 +9,7 @@ from sklearn.ensemble import IsolationForest, RandomForestClassifier
 
 
 def read(path):
-    return pd.read_parquet(path).drop(columns="anomaly", errors="ignore")
+    return (pd.read_csv if path.endswith(".csv") else pd.read_parquet)(path).drop(columns="anomaly", errors="ignore")
 
 
 def score(path):

@@ -58,7 +58,7 @@ function usedFeatures({ groups }: ClassifierModel): Set<number> {
 
 /** Gives the function from rows to their votes, f64[row][class]. A sparse column is the last of the model's in a batch. */
 export function votesOf(model: ClassifierModel): (rows: Rows) => Float64Array {
-  const forest = new Forest(model.groups, model.classes.length);
+  const forest = new Forest(model.groups, model.bins, model.classes.length);
   const bin = binnerOf(model, usedFeatures(model));
   return ({ count, batch, values }) =>
     forest.votes(bin(count, values, model.sparse && (batch[model.columns.length] as SparseCells).sparse));

@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, writeSync } from 'node:fs';
 import { constants, open, rm, stat } from 'node:fs/promises';
 import {
   DeleteObjectsCommand,
@@ -75,12 +75,13 @@ export function planRequests(ranges: ByteRange[]): ByteRange[] {
   );
 }
 
-async function getObject(location: string, range?: ByteRange, IfMatch?: string): Promise<Uint8Array> {
+async function* streamObject(location: string, range?: ByteRange, IfMatch?: string): AsyncGenerator<Buffer> {
   const Range = range && `bytes=${range[0]}-${range[1] - 1}`;
   const { Body } = await explained(location, s3.send(new GetObjectCommand({ ...parseS3(location), Range, IfMatch })));
-  const bytes = (await Body?.transformToByteArray()) ?? new Uint8Array();
-  s3Usage.bytesRead += bytes.length;
-  return bytes;
+  for await (const bytes of Body as AsyncIterable<Buffer>) {
+    s3Usage.bytesRead += bytes.length;
+    yield bytes;
+  }
 }
 
 /** Writes an object only if it is absent, or still at `version`. Returns whether it did. */
@@ -113,7 +114,11 @@ function contentTypeOf(location: string): string | undefined {
 
 /** Copies a local file, in parts if it is large, and returns its version. */
 export async function upload(location: string, path: string, onBytes?: (sent: number) => void): Promise<string> {
-  const params = { ...parseS3(location), Body: createReadStream(path), ContentType: contentTypeOf(location) };
+  const params = {
+    ...parseS3(location),
+    Body: createReadStream(path, { highWaterMark: 2 * PART_BYTES }),
+    ContentType: contentTypeOf(location),
+  };
   const transfer = new Upload({ client: s3, params, queueSize: 4, partSize: 2 * PART_BYTES });
   if (onBytes) transfer.on('httpUploadProgress', ({ loaded }) => onBytes(loaded ?? 0));
   return (await explained(location, transfer.done())).ETag ?? '';
@@ -121,7 +126,12 @@ export async function upload(location: string, path: string, onBytes?: (sent: nu
 
 export const s3Store: Store = {
   remote: true,
-  get: getObject,
+
+  async get(location, range) {
+    const parts: Buffer[] = [];
+    for await (const part of streamObject(location, range)) parts.push(part);
+    return Buffer.concat(parts);
+  },
 
   async stat(location) {
     const object = parseS3(location);
@@ -169,9 +179,11 @@ export const s3Store: Store = {
     try {
       await file.truncate(size);
       await mapLimited(planRequests(ranges), PARALLEL_PARTS, async (range) => {
-        const bytes = await getObject(location, range, version);
-        for (let at = 0; at < bytes.length; )
-          at += (await file.write(bytes, at, bytes.length - at, range[0] + at)).bytesWritten;
+        let position = range[0];
+        for await (const bytes of streamObject(location, range, version)) {
+          for (let at = 0; at < bytes.length; ) at += writeSync(file.fd, bytes, at, bytes.length - at, position + at);
+          position += bytes.length;
+        }
       });
       return spare;
     } catch (error) {

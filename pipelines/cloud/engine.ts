@@ -21,10 +21,10 @@ import { addUsage, NO_USAGE } from './usage';
 const SMALL = { files: 16, inputBytes: 8 << 20, decodedBytes: 64 << 20, milliseconds: 120_000 };
 
 /** Whether the coordinator runs a stage's tasks itself. A job that sets `shardRows` fans out every stage. */
-async function runsHere(run: CloudRun, { name, map }: Stage): Promise<boolean> {
+async function runsHere(run: CloudRun, { name, map }: Stage, tasks: number): Promise<boolean> {
   const { bytes, files } = await LISTING.load(run);
   if (run.job.settings.shardRows) return false;
-  if (map?.light) return true;
+  if (map?.light || tasks === 1) return true;
   if (bytes > SMALL.inputBytes || files > SMALL.files) return false;
   return name === 'read' || (await TABLE.load(run)).bytes <= SMALL.decodedBytes;
 }
@@ -86,7 +86,7 @@ export function advance(run: CloudRun, before: RunState, used: () => Usage): Pro
       const tasks = await countTasks(run, stage);
       if (stage.name === before.next) {
         state.usage = addUsage(state.usage, await checkTasks(run, stage.name, tasks));
-      } else if (tasks > 0 && Date.now() - called < SMALL.milliseconds && (await runsHere(run, stage))) {
+      } else if (tasks > 0 && Date.now() - called < SMALL.milliseconds && (await runsHere(run, stage, tasks))) {
         for (const index of range(tasks)) await runTask(run, stage, index);
       } else if (tasks > 0) {
         const items = run.locate(`items/${stage.name}.json`);

@@ -64,7 +64,7 @@ function voteUnseen(grower: Grower, trees: GrownTree[], rowIds: Float64Array, ev
   const kind = new VoteRecords(classes);
   const voter = new Voter(
     trees.map(({ words }) => words),
-    grower.width,
+    grower.isSet,
     classes,
   );
   const spare = new Float64Array(voter.block * kind.keys * kind.width);
