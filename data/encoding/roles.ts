@@ -40,6 +40,7 @@ const LARGEST_VOCABULARY = 4096;
 const ENOUGH_VALUES = 20;
 /** A column of codes with more values than this names people or things, and new ones are no surprise. */
 const MOST_CODES = 64;
+const LONG_NUMBER = 1e4;
 const DAY = 86400;
 
 const ID_WORD =
@@ -130,8 +131,11 @@ function isFlat(sorted: Float64Array, { least, most }: Observed): boolean {
 }
 
 /** Whole numbers are magnitudes unless they count rows, or name something. */
-function judgeWholeNumbers(column: Observed, values: Float64Array): Verdict | undefined {
-  const { name, least, most, present } = column;
+function judgeWholeNumbers(column: Observed, count: number): Verdict | undefined {
+  const { name, cells, least, most, present } = column;
+  // Small numbers that must repeat pass every test below, which would have to sort them.
+  if (most - least + 1 < count && least < LONG_NUMBER && !hasIdName(name)) return undefined;
+  const values = cells.numbers.filter(Number.isInteger);
   const rising = values.every((value, i) => i === 0 || value > values[i - 1]);
   const sorted = values.toSorted();
   const distinct = sorted.reduce((count, value, i) => count + Number(value !== sorted[i - 1]), 0);
@@ -142,7 +146,7 @@ function judgeWholeNumbers(column: Observed, values: Float64Array): Verdict | un
   if (distinct < ENOUGH_VALUES) return undefined;
   if (rising && isFlat(sorted, column)) return identifier('it rises steadily from row to row');
   const long = sorted[sorted.length >> 1] > Number.MAX_SAFE_INTEGER;
-  if (long || (distinct > MOST_CODES && least >= 1e4 && most < 10 * least && isFlat(sorted, column))) {
+  if (long || (distinct > MOST_CODES && least >= LONG_NUMBER && most < 10 * least && isFlat(sorted, column))) {
     return identifier('its values are long whole numbers that look assigned, not measured');
   }
   return undefined;
@@ -160,8 +164,12 @@ function judgeNumbers(column: Observed): Verdict {
       perSecond,
     );
   }
-  if (!cells.numbers.every((value) => Number.isInteger(value) || Number.isNaN(value))) return number;
-  return judgeWholeNumbers(column, cells.numbers.filter(Number.isInteger)) ?? number;
+  let count = 0;
+  for (let row = 0; row < cells.numbers.length; row++) {
+    if (Number.isInteger(cells.numbers[row])) count++;
+    else if (!Number.isNaN(cells.numbers[row])) return number;
+  }
+  return judgeWholeNumbers(column, count) ?? number;
 }
 
 function judgeText(column: Observed): Verdict {

@@ -43,7 +43,7 @@ class Store {
   private cache?: { keys: Float64Array; texts: (string | null)[] };
 
   constructor(room: number) {
-    this.values = new Float64Array(room).fill(Number.NaN);
+    this.values = new Float64Array(room);
   }
 
   /** Writes cells from `start` up to `end` at `at`. */
@@ -87,7 +87,7 @@ class Store {
   }
 
   private asText(): (string | null)[] {
-    if (!Array.isArray(this.values)) this.values = Array.from(this.values, () => null);
+    if (!Array.isArray(this.values)) this.values = new Array(this.values.length).fill(null);
     return this.values;
   }
 }

@@ -2,7 +2,7 @@
 import { availableParallelism } from 'node:os';
 import { PIPELINES } from '../pipelines';
 import { countTasks, type Run, runReduce, type Stage } from '../run';
-import { LISTING } from '../stages/plan';
+import { LISTING, TABLE, THREAD_BYTES } from '../stages/plan';
 import type { StageTime } from '../summary';
 import { abandon, drain, ENDED, NEXT, type Share } from './drain';
 import { Helper } from './helper';
@@ -22,13 +22,11 @@ export interface Watch {
 // DuckDB's queries wait in libuv's pool, which has four threads unless it is told otherwise before its first use.
 process.env.UV_THREADPOOL_SIZE ??= String(availableParallelism() + 4);
 
-/** Workers take a while to start, so a job gets them only if its input is this large, or a stage proves slow. */
-const LARGE_BYTES = 8 << 20;
+/** A job that is too small for workers gets them all the same if a stage proves slow. */
 const SLOW_MILLISECONDS = 150;
 
 class Engine {
   private readonly helpers: Helper[] = [];
-  private large = false;
 
   constructor(
     private readonly run: Run,
@@ -47,10 +45,9 @@ class Engine {
       // The workers can end while the last stage reduces.
       if (index === stages.length - 1) this.close();
       await runReduce(run, stage);
-      if (index === 0) {
-        const { bytes } = await LISTING.load(run);
-        this.large = bytes > LARGE_BYTES;
-        this.hire(Math.ceil(bytes / LARGE_BYTES));
+      if (stage.name === 'list' || stage.name === 'read') {
+        const { bytes } = await (stage.name === 'list' ? LISTING : TABLE).load(run);
+        this.hire(Math.floor(bytes / THREAD_BYTES[run.job.pipeline]));
       }
       times.push({ name: stage.name, tasks, seconds: Math.round(performance.now() - started) / 1000 });
     }
@@ -95,7 +92,7 @@ class Engine {
       if (watch.signal?.aborted) abandon(share);
       const left = tasks - Atomics.load(share.counters, NEXT);
       const isSlow = performance.now() - started > SLOW_MILLISECONDS;
-      if (isSlow || (this.large && !map?.light)) this.hire(left);
+      if (isSlow) this.hire(left);
       const wanted = isSlow || !map?.light ? Math.min(this.helpers.length, left - 1) : 0;
       if (helping < wanted) await run.flush();
       for (; helping < wanted; helping++) track(this.helpers[helping].drain(share));

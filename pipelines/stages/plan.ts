@@ -1,14 +1,15 @@
 /** The stages that start every pipeline: list the input, read its footers or convert it, and plan the shards. */
-import { clamp, sum } from '../../algorithms/arrays';
+import { sum } from '../../algorithms/arrays';
 import type { Cells } from '../../data/encoding/batch';
 import { InputError } from '../../data/errors';
 import { batches } from '../../data/parallel';
 import { type InputFile, listInputs } from '../../data/tables/inputs';
 import { type Format, hasParquetName, type InspectedFile, inspectFiles } from '../../data/tables/inspect';
 import { SchemaBuilder } from '../../data/tables/schema';
-import { SHARD_BYTES, type Shard, ShardPlanner } from '../../data/tables/shards';
+import { type Shard, ShardPlanner } from '../../data/tables/shards';
 import { type Source, SourceArguments } from '../../data/tables/sources';
 import { readShard, type Table } from '../../data/tables/table';
+import type { PipelineName } from '../options';
 import { outputs, type Run, type Stage, shared, type Task } from '../run';
 
 export interface Listing {
@@ -20,6 +21,14 @@ export interface Listing {
 
 export const LISTING = shared<Listing>('listing');
 export const TABLE = shared<Table>('table');
+
+/** A worker takes a while to start and to warm up. It pays once it has this much of a table to work on. */
+export const THREAD_BYTES: Record<PipelineName, number> = {
+  detect: 12 << 20,
+  predict: 4 << 20,
+  stream: 4 << 20,
+  train: 512 << 10,
+};
 
 const FILES_A_TASK = 100;
 /** Text, or a Parquet file that may have to be rewritten, is work in proportion to its size. */
@@ -76,17 +85,14 @@ export const listStage: Stage = { name: 'list', reduce: listFiles };
 
 /** Plans the table, and stores its shards in pages, so that no task reads a plan that grows with the input. */
 export async function planTable(run: Run, inspected: AsyncIterable<InspectedFile[]>, listing: Listing): Promise<Table> {
-  const { settings } = run.job;
+  const { settings, pipeline, fullShards } = run.job;
   const schema = new SchemaBuilder();
-  // Threads finish together only if each has several shards.
-  const planner =
-    run.threads > 1 && !run.job.fullShards
-      ? new ShardPlanner(
-          settings.shardRows,
-          clamp(listing.bytes / (2 * run.threads), SHARD_BYTES / 4, SHARD_BYTES),
-          Math.max(listing.bytes / run.threads, SHARD_BYTES / 8),
-        )
-      : new ShardPlanner(settings.shardRows);
+  const sharing = {
+    threads: run.threads,
+    inputBytes: listing.bytes,
+    threadBytes: Math.max(4 << 20, THREAD_BYTES[pipeline]),
+  };
+  const planner = new ShardPlanner(settings.shardRows, run.threads > 1 && !fullShards ? sharing : undefined);
   const warnings = [...listing.warnings];
   let files = 0;
   for await (const batch of inspected) {
