@@ -1,7 +1,7 @@
 /** Projects the time and cost of `detect` on AWS from what one shard takes. docs/scale.md explains the assumptions. */
 import { sum } from '../algorithms/arrays';
 import { alertCap } from '../data/results/alerts';
-import { planBatches, TRANSITIONS } from './cloud/batches';
+import { planBatches, SMALL_INPUT_BYTES, TRANSITIONS } from './cloud/batches';
 import type { Usage } from './cloud/protocol';
 import { type Cost, costOf } from './cost';
 import { countGroups } from './gather';
@@ -57,7 +57,7 @@ interface Step extends Work {
   brief?: boolean;
 }
 
-function secondsOf({ cpuSeconds, reads, writes, bytes }: Omit<Step, 'tasks'>): number {
+function secondsOf({ cpuSeconds, reads, writes, bytes }: Step): number {
   const waits = Math.ceil((reads + writes) / ASSUMED.requestsAtOnce);
   return ASSUMED.slowdown * cpuSeconds + bytes / ASSUMED.bytesASecond + waits * ASSUMED.latencySeconds;
 }
@@ -82,10 +82,10 @@ function stepsOf({ rows, bytes, decodedBytes, shards }: Size, profile: Profile):
   const parts = groups || shards;
   const read = { tasks: Math.ceil(bytes / 1e9), cpuSeconds: 0.1, reads: 20, writes: 1, bytes: 1e6 };
   const grouped = groups ? [merge(groups, shards / groups, 0), merge(groups, shards / groups, rows / shards)] : [];
-  return {
-    maps: [read, scan(profile.sample, 1), scan(profile.score, 2), ...grouped],
-    serial: [{ ...profile.rest, tasks: 1, bytes: 20e6 }, merge(1, parts, 0), merge(1, parts, rows / parts)],
-  };
+  const stages = [read, scan(profile.sample, 1), scan(profile.score, 2), ...grouped];
+  const fansOut = ({ tasks }: Step): boolean => tasks > 1 && bytes > SMALL_INPUT_BYTES;
+  const own = [{ ...profile.rest, tasks: 1, bytes: 20e6 }, merge(1, parts, 0), merge(1, parts, rows / parts)];
+  return { maps: stages.filter(fansOut), serial: [...stages.filter((step) => !fansOut(step)), ...own] };
 }
 
 export function project(
@@ -109,6 +109,6 @@ export function project(
     transitions: TRANSITIONS.run + TRANSITIONS.stage * maps.length + TRANSITIONS.call * sum(calls),
     peakMegabytes: 0,
   };
-  const serialSeconds = sum(serial.map(secondsOf));
+  const serialSeconds = sum(serial.map((step) => step.tasks * secondsOf(step)));
   return { ...costOf(usage, 'x64'), seconds: serialSeconds + sum(mapSeconds), serialSeconds };
 }

@@ -175,6 +175,17 @@ test.each([
   expect((await read(long('12x'), options)).values[39_000].n).toBe(value);
 });
 
+test.each([
+  ['NA', 'DOUBLE', null],
+  ['NaN', 'DOUBLE', null],
+  [' 2.5 ', 'DOUBLE', 2.5],
+  ['"1,234.5"', 'DOUBLE', 1234.5],
+  ['12345678901234567', 'VARCHAR', '12345678901234567'],
+])('%s, long after plain decimals, is read by the full rules', async (late, type, value) => {
+  const { columns, values } = await read(long(late, (i) => `${i % 1000}.25`));
+  expect([columns[0].type, values[39_000].n]).toEqual([type, value]);
+});
+
 test('codes of which many have a letter are text, with a warning', async () => {
   const { columns, warnings } = await read(long('1', (i) => (i % 20 ? i : `C${i}`)));
   expect([columns[0].type, warnings]).toEqual(['VARCHAR', [expect.stringMatching(/has "C0".*read as text/)]]);

@@ -1,10 +1,11 @@
 import fc from 'fast-check';
 import { range, sum } from '../algorithms/arrays';
-import { binValues, fitNumber, joinBins } from '../algorithms/forest/bins';
+import { binValues, fitCategory, fitNumber, joinBins } from '../algorithms/forest/bins';
 import { dealFolds, keptShares } from '../algorithms/forest/examples';
 import { FOREST_WORDS, Grower } from '../algorithms/forest/grow';
+import { MORE_CLASSES, SET_SPLIT, SHIFT_SPLIT } from '../algorithms/forest/layout';
 import { PLAIN } from '../algorithms/forest/styles';
-import { isSoundTree } from '../algorithms/forest/vote';
+import { isSoundTree, Voter } from '../algorithms/forest/vote';
 import { Random } from '../algorithms/random';
 import { keeping } from '../algorithms/reduction/candidates';
 import { Dense } from '../algorithms/reduction/dense';
@@ -38,7 +39,7 @@ test('a few distinct values each get a bin, in order', () => {
   fc.assert(property, { seed: 1 });
 });
 
-test.each([2, 3, 7])('a stump of %i classes gains what a search of every cut does', (classes) => {
+test.each([2, 3, 7, 400])('a stump of %i classes gains what a search of every cut does', (classes) => {
   const examples = noise(300, 6, classes, classes);
   const [gains, entries] = [new Float64Array(6), new Int32Array(602)];
   const { bag } = new Grower(examples, keeping(range(6)), -1, 1).grow(
@@ -61,6 +62,45 @@ test.each([2, 3, 7])('a stump of %i classes gains what a search of every cut doe
     [...range(20)].map((cut) => purity(side(f, cut, true)) + purity(side(f, cut, false))),
   );
   expect(sum(gains) / 256).toBeCloseTo(Math.max(...cuts) - purity(drawn), 2);
+});
+
+test('a category of many values does not win a split from a weak number by chance', () => {
+  const random = new Random(1, 'test');
+  const rows = 1000;
+  const values = [new Float64Array(rows).map(() => random.below(200)), new Float64Array(rows).map(() => random.unit())];
+  const labels = Uint16Array.from(values[1], (value) => Number(random.unit() < 0.15 + 0.7 * value));
+  const bins = joinBins([fitCategory(200), fitNumber(values[1])]);
+  const matrix = { rows, bins, dense: binFields(bins, values, rows) };
+  const examples = { matrix, labels, folds: dealFolds(labels, 2, 0), weights: Float64Array.of(1, 1) };
+  const [grower, gains] = [new Grower(examples, keeping(range(2)), -1, 10), new Float64Array(2)];
+  for (const tree of range(10)) grower.grow({ ...PLAIN, splitFeatures: 2, maxDepth: 1 }, 0, tree, gains);
+  expect(gains[0]).toBe(0);
+});
+
+test.each([0, 1])('votes are those of a plain walk down each tree, with %i categories', (categories) => {
+  const examples = noise(301, 4, 3, 2);
+  examples.matrix.bins.isSet[0] = categories;
+  for (let cell = 0; cell < examples.matrix.dense.length; cell += 7) examples.matrix.dense[cell] = 0;
+  const grower = new Grower(examples, keeping(range(4)), -1, 5);
+  const trees = [...range(5)].map((tree) => grower.grow(PLAIN, 0, tree, new Float64Array(4)).words);
+  const expected = new Uint32Array(301 * 3);
+  for (const row of range(301)) {
+    for (const words of trees) {
+      let link = words[0];
+      while (link >= 0) {
+        const [word, bin] = [words[link], grower.cells[4 * row + (words[link] >>> 16)]];
+        const above =
+          bin === 0 ? Boolean(word & SHIFT_SPLIT) : bin - Number(Boolean(word & SHIFT_SPLIT)) > (word & 255);
+        link = words[link + 1 + (word & SET_SPLIT ? (words[link + 3] >> bin) & 1 : Number(above))];
+      }
+      for (let leaf = ~link, more = true; more; more = Boolean(words[leaf++] & MORE_CLASSES))
+        expected[3 * row + ((words[leaf] >> 16) & 1023)] += words[leaf] & 65535;
+    }
+  }
+  const voter = new Voter(trees, grower.isSet, 3);
+  voter.load(grower.cells, 0, 301);
+  voter.voteAll();
+  expect([...voter.votes.subarray(0, 903)]).toEqual([...expected]);
 });
 
 test('a tree keeps to its share of the model', () => {

@@ -1,10 +1,13 @@
-import { readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import fc from 'fast-check';
 import { range, sum } from '../algorithms/arrays';
 import { planRequests } from '../data/store/s3';
 import { SHARD_BYTES, ShardPlanner } from '../data/tables/shards';
+import { planBatches } from '../pipelines/cloud/batches';
 import { parseKey, possibleKeys } from '../pipelines/cloud/drop';
 import { gather } from '../pipelines/gather';
 import { settingsFor } from '../pipelines/options';
+import { project } from '../pipelines/projection';
 import { countTasks, Run, runReduce, runTask } from '../pipelines/run';
 import { loadShard, planTable } from '../pipelines/stages/plan';
 import { fresh } from './support';
@@ -73,6 +76,50 @@ test.each([
   expect(pieces.filter(({ name }) => name === 'a')).toHaveLength(slices);
   expect(pieces.length).toBeLessThanOrEqual(slices + 2);
   expect(sum(pieces.map(({ rows }) => rows))).toBe(1_049_576);
+});
+
+test.each([
+  ['a wide row group is sliced once for each thread', 4, 100_000, 400e6, 4],
+  ['one thread slices none', 1, 100_000, 400e6, 1],
+  ['a small one is not worth a second thread', 4, 100_000, 10e6, 1],
+  ['nor is one of few rows', 4, 1000, 400e6, 1],
+])('%s', (_, threads, rows, bytes, shards) => {
+  const planner = new ShardPlanner(undefined, { threads, inputBytes: 1, threadBytes: 12e6 });
+  planner.add(fileOf('a', [{ rows, bytes }], '/local'), 0);
+  expect(planner.finish()).toHaveLength(shards);
+});
+
+test('what a run writes is stored only when it is flushed, and an output is held until it is read', async () => {
+  const run = newRun();
+  const other = new Run(run.job, fresh());
+  run.write('kept', { values: Float64Array.of(1, 2) });
+  run.write('output', 7);
+  expect([await run.take('output'), existsSync(run.job.work)]).toEqual([7, false]);
+  await run.flush();
+  expect(readdirSync(run.job.work)).toEqual(['kept']);
+  expect([...(await other.read('kept')).values]).toEqual([1, 2]);
+});
+
+test('batches hold every task once, evenly, and leave no function idle', () => {
+  const counts = [fc.integer({ min: 1, max: 5000 }), fc.integer({ min: 1, max: 1000 })];
+  const property = fc.property(...counts, (tasks, concurrency) => {
+    const batches = planBatches(tasks, concurrency, true);
+    const sizes = batches.map(({ start, end }) => end - start);
+    expect([0, ...batches.map(({ end }) => end)]).toEqual([...batches.map(({ start }) => start), tasks]);
+    expect(Math.max(...sizes)).toBeLessThanOrEqual(Math.min(8, Math.min(...sizes) + 1));
+    expect(batches.length).toBeGreaterThanOrEqual(Math.min(tasks, concurrency));
+    expect(planBatches(tasks, concurrency, false)).toHaveLength(tasks);
+  });
+  fc.assert(property, { seed: 1, numRuns: 30 });
+});
+
+test('a projection grows with the input, and concurrency buys time for little money', () => {
+  const sized = (shards) => ({ rows: 4e5 * shards, bytes: 64e6 * shards, decodedBytes: 64e6 * shards, shards });
+  const [small, large, wide] = [project(sized(250)), project(sized(2500)), project(sized(2500), { concurrency: 900 })];
+  expect(large.dollars / small.dollars).toBeCloseTo(10, -0.5);
+  expect(large.seconds).toBeGreaterThan((3 * 160e9) / 78e6 / 8);
+  expect(wide.seconds).toBeLessThan(large.seconds / 10);
+  expect(wide.dollars).toBeLessThan(1.5 * large.dollars);
 });
 
 test('near ranges are fetched as one, and long ones in parts', () => {

@@ -9,6 +9,7 @@ import tempfile
 import time
 
 log = tempfile.TemporaryFile()
+os.sync()  # so that it does not wait for what an earlier run wrote
 started = time.perf_counter()
 child = subprocess.Popen(sys.argv[2:], stdout=log, stderr=log, start_new_session=True)
 for stop in (signal.SIGALRM, signal.SIGINT, signal.SIGTERM):

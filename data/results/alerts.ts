@@ -16,7 +16,7 @@ export interface AlertShape {
 }
 
 const MOST_BYTES = 128 << 20;
-const FILES_AT_ONCE = 16;
+export const FILES_AT_ONCE = 16;
 
 /** The most rows that alerts.parquet holds: fewer than the usual limit if they are very wide. */
 export function alertCap({ rowBytes }: Pick<AlertShape, 'rowBytes'>): number {

@@ -16,6 +16,9 @@ export const TRANSITIONS = {
   call: 3,
 };
 
+/** A job on no more than this shares one call among all its stages. */
+export const SMALL_INPUT_BYTES = 8 << 20;
+
 const MOST_TASKS = 8;
 
 /** Even batches, in as few rounds of `concurrency` calls as will do. Only `brief` tasks are sure to fit in one call's time. */

@@ -7,7 +7,7 @@ import { PIPELINES } from '../pipelines';
 import { countTasks, runReduce, runTask, type Stage } from '../run';
 import { LISTING, TABLE } from '../stages/plan';
 import { type Summary, writeSummary } from '../summary';
-import { planBatches, TRANSITIONS } from './batches';
+import { planBatches, SMALL_INPUT_BYTES, TRANSITIONS } from './batches';
 import { type CloudRun, checkDeadline, createRun } from './context';
 import { log, recordingFailure } from './failures';
 import { learn } from './learning';
@@ -18,7 +18,7 @@ import { readReceipts } from './task';
 import { addUsage, NO_USAGE } from './usage';
 
 /** A job this small runs in one call, for as long as that call has time. */
-const SMALL = { files: 16, inputBytes: 8 << 20, decodedBytes: 64 << 20, milliseconds: 120_000 };
+const SMALL = { files: 16, inputBytes: SMALL_INPUT_BYTES, decodedBytes: 64 << 20, milliseconds: 120_000 };
 
 /** Whether the coordinator runs a stage's tasks itself. A job that sets `shardRows` fans out every stage. */
 async function runsHere(run: CloudRun, { name, map }: Stage, tasks: number): Promise<boolean> {

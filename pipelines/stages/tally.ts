@@ -18,7 +18,7 @@ export interface Tally {
   /** A classifier's counts, in place of `labels`. */
   classes?: ClassCounts;
   glimpse: Glimpse;
-  /** Files that hold the flagged rows: a local result's own, or what was picked from a remote one. */
+  /** Files that hold the flagged rows: the result's own, or what was picked from them. */
   alerts: StoredFile[];
 }
 

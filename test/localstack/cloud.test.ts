@@ -12,6 +12,7 @@ const JOBS = {
   budget: { pipeline: 'detect', shardRows: 100, top: 30 },
   narrow: { pipeline: 'detect', keep: ['none'], ignore: ['filler'], shardRows: 20_480 },
   sensor: { pipeline: 'stream', shardRows: 1000 },
+  sliced: { pipeline: 'detect', shardRows: 4096 },
   learn: { pipeline: 'train', label: 'category', trees: 40, reduction: 'select', shardRows: 1000 },
   sort: { pipeline: 'predict', follows: 'learn' },
   later: { pipeline: 'predict', follows: 'detect' },
@@ -54,6 +55,12 @@ describe('on LocalStack', () => {
     (await cloud.history(run.execution))
       .filter((event) => event.type === type)
       .map((event) => event.stateEnteredEventDetails.name);
+  const bytesReadOf = (job) =>
+    cloud
+      .calls()
+      .filter(({ method, path }) => method === 'GET' && path.includes(`/inbox/${job}/`))
+      .map(({ range }) => range.match(/\d+/g))
+      .reduce((total, [first, last]) => total + (last - first + 1), 0);
   const eventOf = async (run) => (await cloud.sfn.describeExecution({ executionArn: run.execution })).input;
   const deliver = (input) => cloud.sfn.startExecution({ stateMachineArn: cloud.stateMachineArn, input });
   const logs = (operation, body) =>
@@ -116,13 +123,22 @@ describe('on LocalStack', () => {
     );
     const run = await cloud.drop('narrow/groups.parquet', input);
     const { shards } = await expectAsLaptop(run, 'detect', input, '--keep', 'none', '--ignore', 'filler');
-    const reads = cloud.calls().filter(({ method, path }) => method === 'GET' && path.includes('/inbox/narrow/'));
-    const bytes = reads
-      .map(({ range }) => range.match(/\d+/g))
-      .reduce((total, [first, last]) => total + (last - first + 1), 0);
     expect(shards).toBe(8);
     // Two passes over the columns that are used.
-    expect(bytes).toBeLessThan(0.6 * statSync(input).size);
+    expect(bytesReadOf('narrow')).toBeLessThan(0.6 * statSync(input).size);
+  });
+
+  test('tasks share calls, and the slices of a row group share one fetch of it', async () => {
+    const input = await parquet(
+      `SELECT *, md5(i::VARCHAR) AS filler FROM (${numbers(98_304)})`,
+      fresh('sliced.parquet'),
+      ', ROW_GROUP_SIZE 16384',
+    );
+    const run = await cloud.drop('sliced/sliced.parquet', input);
+    const { shards, stages, cost } = await expectAsLaptop(run, 'detect', input);
+    expect(shards).toBe(24);
+    expect(cost.invocations).toBeLessThan(stages.reduce((total, { tasks }) => total + tasks, 0) - 24);
+    expect(bytesReadOf('sliced')).toBeLessThan(2.2 * statSync(input).size);
   });
 
   describe('a folder of 200 files', () => {
