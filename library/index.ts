@@ -16,6 +16,8 @@ export type Input = string | readonly string[];
 export type Options<P extends PipelineName> = OptionsOf<P> & LocalOptions;
 
 async function run(pipeline: PipelineName, input: Input, options: LocalOptions): Promise<Summary> {
+  // DuckDB opens in another thread while the pipelines load.
+  (await import('../data/duckdb/database')).database();
   return (await import('../pipelines/local/job')).runLocally(pipeline, [input].flat(), options);
 }
 

@@ -1,6 +1,5 @@
 /** A whole run on this machine, from a user's paths and options to a published result. */
 import { availableParallelism } from 'node:os';
-import { database } from '../../data/duckdb/database';
 import { InputError } from '../../data/errors';
 import { absolute } from '../../data/tables/inputs';
 import { type PipelineName, parseOptions, RUN_OPTIONS, type Settings, settingsFor } from '../options';
@@ -74,7 +73,6 @@ export async function runLocally(
   if (!out) throw new InputError('Name a folder for the results with --out.');
   if (paths.length === 0 || paths.includes(''))
     throw new InputError('Name an input: a file, a folder, a glob or an s3:// URL.');
-  database(); // It opens while the folder is checked.
   const inputs = paths.map(absolute);
   settings.model &&= absolute(settings.model);
   const models = settings.model ? [settings.model, `${settings.model}/model.shardwood`] : [];
