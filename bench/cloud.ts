@@ -37,11 +37,13 @@ async function printProjections(): Promise<void> {
   const { summary, calls } = await runHandlers(input, { pipeline: 'detect', options: {} });
   const { rows, shards, flagged } = summary;
   const bytes = statSync(input).size;
-  const inStage = (...names: string[]): Call[] => calls.filter(({ stage }) => names.includes(stage));
+  const inStage = (name: string): Call[] => calls.filter(({ stage }) => stage === name);
+  const [sample, score] = ['sample', 'score'].map((name) => workOf(inStage(name), shards));
   const profile: Profile = {
     shardBytes: Math.round(bytes / shards),
-    sample: workOf(inStage('sample'), shards),
-    score: workOf(inStage('score'), shards),
+    sample,
+    // Here a function still holds the shards that it sampled. Among hundreds, it would not.
+    score: { ...score, reads: Math.max(sample.reads, score.reads) },
     rest: workOf(inStage('coordinator'), 1),
     flaggedShare: Number((flagged / rows).toPrecision(2)),
   };
@@ -58,8 +60,8 @@ async function printProjections(): Promise<void> {
     };
     for (const [concurrency, memoryMb] of [
       [8, 3008],
-      [900, 3008],
-      [900, 1769],
+      [400, 3008],
+      [400, 1769],
     ]) {
       const { seconds, serialSeconds, dollars } = project(size, { concurrency, memoryMb, profile });
       const settings = [size.shards, concurrency, memoryMb].map(counted);

@@ -13,7 +13,7 @@ const ROWS: Record<PipelineName, [number[], number]> = {
   detect: [[2e5, 2e6, 2e7], 2e7],
   predict: [[2e5, 2e6, 2e7], 2e7],
   stream: [[2e5, 2e6, 2e7], 2e7],
-  train: [[2e4, 2e5, 2e6], 2e6],
+  train: [[2e4, 2e5, 2e6, 2e7], 2e6],
 };
 
 function run(pipeline: PipelineName, rows: number, threads: number, out = OUT): Measured {

@@ -32,10 +32,10 @@ export interface Size {
 /** From `npm run bench:cloud`. */
 const MEASURED: Profile = {
   shardBytes: 64e6,
-  sample: { cpuSeconds: 0.3, reads: 10, writes: 2 },
-  score: { cpuSeconds: 0.9, reads: 10, writes: 9 },
-  rest: { cpuSeconds: 1.5, reads: 50, writes: 30 },
-  flaggedShare: 0.0035,
+  sample: { cpuSeconds: 0.18, reads: 8.6, writes: 1.1 },
+  score: { cpuSeconds: 0.78, reads: 8.6, writes: 9.1 },
+  rest: { cpuSeconds: 0.73, reads: 71, writes: 32 },
+  flaggedShare: 0.0032,
 };
 
 const ASSUMED = {

@@ -31,7 +31,7 @@ const CLASSES: Line[] = [
 const GENERATED: Record<PipelineName, Line[]> = {
   detect: [...ANOMALIES, ['strings', 'csv', 2 * M], ['wide', 'csv', 100 * K], ['widest', 'parquet', K]],
   train: [
-    ['narrow', 'parquet', K, 100 * K, 2 * M, 20 * M],
+    ['narrow', 'parquet', K, 100 * K, 2 * M],
     ['narrow', 'csv', K, 100 * K],
     ['strings', 'parquet', 100 * K],
     ...CLASSES,

@@ -65,8 +65,8 @@ const classifiesDense: Contender['takes'] = (pipeline, { format }) => classifies
 export const PEERS: Contender[] = [
   inPython('coniferest', detects),
   inPython('isotree', detects),
-  inPython('YDF', classifiesDense),
   inPython('oneDAL', classifiesDense, peersIn('onedal')),
+  inPython('YDF', classifiesDense),
   inPython('scikit-learn', (pipeline) => pipeline !== 'stream'),
   inPython('LightGBM', classifies),
   {

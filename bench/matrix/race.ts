@@ -28,7 +28,7 @@ export interface Rules {
 
 /** A peer gets this many times Shardwood's time, or at least `LEAST_CAP` seconds. */
 const CAP = 3;
-const LEAST_CAP = 5;
+const LEAST_CAP = 20;
 const MODEL_CAP = 60;
 /** A cell is run three times if it is this quick, or else once. */
 const QUICK_SECONDS = 4;
