@@ -1,4 +1,4 @@
-/** Projects the time and cost of `detect` on AWS from what one shard takes. docs/scale.md explains the assumptions. */
+/** Projects the time and cost of `detect` on AWS from what one shard takes. docs/speed.md explains the assumptions. */
 import { sum } from '../algorithms/arrays';
 import { alertCap } from '../data/results/alerts';
 import { planBatches, SMALL_INPUT_BYTES, TRANSITIONS } from './cloud/batches';

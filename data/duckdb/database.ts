@@ -2,9 +2,13 @@
  * One DuckDB database for each thread. Queries pass rows to JavaScript through a function rather than through their
  * result: nothing is copied or waits for the garbage collector, and one query can read, score and write.
  */
+import { availableParallelism } from 'node:os';
 import duckdb, { type Connection, type LogicalType } from '@duckdb/node-bindings';
 import { messageOf } from '../errors';
 import { Chunk, Output } from './chunk';
+
+// Queries wait in libuv's pool, which has four threads unless it is told otherwise before its first use.
+process.env.UV_THREADPOOL_SIZE ??= String(availableParallelism() + 4);
 
 const SETTINGS = {
   threads: '1',
@@ -54,7 +58,7 @@ export class Database {
 
   constructor(private readonly connection: Connection) {}
 
-  /** The rows of a small result, as JSON has them. */
+  /** The rows of a small result, as JSON has them. It must hold no NaN or infinity. */
   async rows<T>(sql: string): Promise<T[]> {
     const result = await this.guard(duckdb.query(this.connection, `SELECT to_json(whole_row) FROM (${sql}) whole_row`));
     return Array.from({ length: duckdb.result_chunk_count(result) }, (_, i) => {

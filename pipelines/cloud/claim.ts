@@ -1,5 +1,4 @@
 /** S3 delivers an event at least once, so an execution must claim a run before it works on it. */
-import { DescribeExecutionCommand, SFNClient } from '@aws-sdk/client-sfn';
 import { type Drop, resultsOf } from './drop';
 import { PREFIXES } from './protocol';
 import { updateRecord } from './records';
@@ -12,10 +11,10 @@ export interface Claimed {
   work: string;
 }
 
-const sfn = new SFNClient({ maxAttempts: 6 });
-
+/** Few runs ask this, so a cold start does not load its client. */
 async function hasGivenUp(executionArn: string): Promise<boolean> {
-  const { status = '' } = await sfn.send(new DescribeExecutionCommand({ executionArn }));
+  const { DescribeExecutionCommand, SFNClient } = await import('@aws-sdk/client-sfn');
+  const { status = '' } = await new SFNClient({ maxAttempts: 6 }).send(new DescribeExecutionCommand({ executionArn }));
   return ['FAILED', 'TIMED_OUT', 'ABORTED'].includes(status);
 }
 

@@ -1,5 +1,4 @@
 /** Runs a pipeline's stages on this machine: the main thread and some workers take each stage's tasks in turn. */
-import { availableParallelism } from 'node:os';
 import { PIPELINES } from '../pipelines';
 import { countTasks, type Run, runReduce, type Stage } from '../run';
 import { LISTING, TABLE, THREAD_BYTES } from '../stages/plan';
@@ -18,9 +17,6 @@ export interface Watch {
   onProgress?(progress: Progress): void;
   signal?: AbortSignal;
 }
-
-// DuckDB's queries wait in libuv's pool, which has four threads unless it is told otherwise before its first use.
-process.env.UV_THREADPOOL_SIZE ??= String(availableParallelism() + 4);
 
 /** A job that is too small for workers gets them all the same if a stage proves slow. */
 const SLOW_MILLISECONDS = 150;

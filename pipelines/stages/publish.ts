@@ -52,7 +52,7 @@ async function driversOf({ db }: Task, scoring: Scoring, alerts: string): Promis
   const reasons = reasonsField(scoring);
   if (!reasons) return [];
   const rows = await db.rows<{ name: string; part: number }>(
-    `SELECT reason."column" AS name, sum(reason.share) / sum(sum(reason.share)) OVER () AS part
+    `SELECT reason."column" AS name, sum(reason.share) / greatest(sum(sum(reason.share)) OVER (), 1e-9) AS part
      FROM (SELECT unnest(${reasons}) AS reason FROM ${resultRows(scoring.shape, [alerts])}) GROUP BY name ORDER BY part DESC, name LIMIT ${DRIVERS}`,
   );
   return rows.map(({ name, part }) => [name, part]);

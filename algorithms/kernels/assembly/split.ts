@@ -117,7 +117,8 @@ function scanMany(histogram: usize, bins: usize, from: i32, to: i32): f64 {
       const excess = f32x4.sub(own, f32x4.mul(share, v128.load(totals + at)));
       squares = f32x4.add(squares, f32x4.mul(excess, excess));
     }
-    const gain = (<f64>total(squares) * whole) / (left * (whole - left));
+    // Rounding must not make a very light side weigh nothing.
+    const gain = (<f64>total(squares) * whole) / (left * max(whole - left, whole * 1e-6));
     if (gain <= best) continue;
     best = gain;
     place = i;
