@@ -17,6 +17,7 @@ for stop in (signal.SIGALRM, signal.SIGINT, signal.SIGTERM):
 signal.setitimer(signal.ITIMER_REAL, float(sys.argv[1]))
 _, status, usage = os.wait4(child.pid, 0)
 seconds = time.perf_counter() - started
+signal.setitimer(signal.ITIMER_REAL, 0)
 ending = "done" if status == 0 else "capped" if seconds >= float(sys.argv[1]) else "failed"
 if ending == "failed":
     log.seek(0)
