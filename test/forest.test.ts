@@ -4,6 +4,7 @@ import { binValues, fitCategory, fitNumber, joinBins } from '../algorithms/fores
 import { dealFolds, keptShares } from '../algorithms/forest/examples';
 import { FOREST_WORDS, Grower } from '../algorithms/forest/grow';
 import { MORE_CLASSES, SET_SPLIT, SHIFT_SPLIT } from '../algorithms/forest/layout';
+import { chooseBest } from '../algorithms/forest/pilot';
 import { PLAIN } from '../algorithms/forest/styles';
 import { isSoundTree, Voter } from '../algorithms/forest/vote';
 import { Random } from '../algorithms/random';
@@ -135,4 +136,18 @@ test('grouping prefers a column that interacts to one that repeats', () => {
   const bit = (shift) => Uint8Array.from(range(64), (row) => (row >> shift) & 1);
   const labels = Uint16Array.from(range(64), (row) => (row & 1) + 2 * ((row ^ (row >> 1)) & 1));
   expect(firstGroup([bit(0), bit(0), bit(4), bit(1)], labels, 4)).toEqual([0, 3]);
+});
+
+test('a timid pilot that is mostly right beats a bold one that errs more', () => {
+  // Of two classes, it gives the one that it names this much more than a half.
+  const trial = (margin, wrong) => ({
+    squares: new Float64Array(100).fill(2 * margin * margin),
+    leads: new Float64Array(100).map((_, row) => (row < wrong ? -margin : margin)),
+    weight: 100,
+    blind: 0.5,
+  });
+  const { best, scores } = chooseBest([[trial(0.5, 20), trial(0.05, 5)]]);
+  expect(best).toBe(1);
+  expect(scores[0]).toBeCloseTo(2 * 0.2);
+  expect(scores[1]).toBeCloseTo(2 * 0.05 * 0.95);
 });
