@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Random } from '../algorithms/random';
 import { readModel, writeModel } from '../data/model/file';
-import { alertsOf, cli, file, fresh, parquet, rowsOf, run, summaryOf } from './support';
+import { alertsOf, cli, file, fresh, parquet, rowsOf, run, sql, summaryOf } from './support';
 
 const unit = (salt) => `(hash(i * 1009 + ${salt}) % 100000 / 100000)::DOUBLE`;
 const table = (rows, columns) =>
@@ -121,4 +121,22 @@ test('refuses a model whose tree leads back to its root', async () => {
   const [tree] = model.groups[0].trees;
   tree[tree[0] + 1] = tree[0];
   expect(() => readModel(writeModel(model), 'model')).toThrow(/trees do not fit/);
+});
+
+test('past their cap, the alerts are still the highest flagged rows, with ties by row', async () => {
+  const learned = await parquet(
+    'SELECT hash(i) % 1000 AS x, hash(i, 1) % 1000 AS y, x + hash(i, 2) % 500 > 750 AS label FROM range(2000) t(i)',
+  );
+  const { out: model } = await train(learned, { label: 'label', positive: 'true' });
+  // Every other shard has few flagged rows.
+  const input = await parquet(
+    'SELECT hash(i) % 500 + 500 * (i // 20000 % 2) AS x, hash(i, 1) % 1000 AS y FROM range(400000) t(i)',
+  );
+  const { out, flagged } = await run('predict', input, { model, shardRows: 20_000, threads: 2 });
+  expect(flagged).toBeGreaterThan(150_000);
+  const [{ alerts }] = await sql(`SELECT list(source_row ORDER BY rank) AS alerts FROM '${out}/alerts.parquet'`);
+  const [{ ranked }] = await sql(
+    `SELECT list(source_row ORDER BY confidence DESC, source_row)[:100000] AS ranked FROM '${out}/rows/*.parquet' WHERE prediction`,
+  );
+  expect(alerts).toEqual(ranked);
 });

@@ -23,6 +23,16 @@ export function alertCap({ rowBytes }: Pick<AlertShape, 'rowBytes'>): number {
   return Math.max(1000, Math.min(LIMITS.alerts, Math.floor(MOST_BYTES / rowBytes)));
 }
 
+/** Flagged rows are counted by score in this many equal bins. A power of two makes the edges exact. */
+export const SCORE_BINS = 1024;
+
+/** The shape that passes over the flagged rows which are too low to be alerts, so that they need no sorting. */
+export function narrowed(shape: AlertShape, flaggedScores: Float64Array): AlertShape {
+  let bin = SCORE_BINS;
+  for (let left = alertCap(shape); left > 0 && bin > 0; ) left -= flaggedScores[--bin];
+  return bin > 0 ? { ...shape, flag: `${shape.flag} AND ${shape.score} >= ${bin / SCORE_BINS}::DOUBLE` } : shape;
+}
+
 /** A FROM item of such files, with their columns named f0, f1, …. */
 export function resultRows({ names }: AlertShape, paths: string[]): string {
   return `${readParquet(paths)} t(${names.map((_, i) => `f${i}`).join(', ')})`;

@@ -1,6 +1,6 @@
 /** The last stage: merges the shards' tallies and alerts, and says what was found. */
 import { counted } from '../../data/errors';
-import { alertCap, mergeAlerts, resultRows } from '../../data/results/alerts';
+import { alertCap, mergeAlerts, narrowed, resultRows } from '../../data/results/alerts';
 import { RANK_COLUMN, SOURCE_COLUMNS } from '../../data/results/columns';
 import { storeOf } from '../../data/store/store';
 import { findColumn } from '../../data/tables/schema';
@@ -36,10 +36,8 @@ async function mergeTallies(
   for await (const part of parts) total = total ? addTallies(total, part, label?.name) : part;
   const tally = total as Tally;
   if (tally.alerts.length <= 1 || own === PUBLISH) return tally;
-  return {
-    ...tally,
-    alerts: [await run.keep(`alerts/${own}.parquet`, await mergeAlerts(db, scratch, shape, tally.alerts))],
-  };
+  const merged = await mergeAlerts(db, scratch, narrowed(shape, tally.flaggedScores), tally.alerts);
+  return { ...tally, alerts: [await run.keep(`alerts/${own}.parquet`, merged)] };
 }
 
 /** The alerts' column of reasons, if they have one. */
@@ -101,7 +99,7 @@ async function publish<S extends Settings>(scorer: Scorer<S>, tally: Tally, task
   const scoring = await scoringOf(run, scorer);
   const { table, label, shape } = scoring;
   const merged = await db.withThreads(table.bytes > THREADED_BYTES ? run.threads : 1, () =>
-    mergeAlerts(db, scratch, shape, tally.alerts, settings.resultPrefix + RANK_COLUMN),
+    mergeAlerts(db, scratch, narrowed(shape, tally.flaggedScores), tally.alerts, settings.resultPrefix + RANK_COLUMN),
   );
   const alerts = Math.min(tally.flagged, alertCap(shape));
   const { warnings = [], ...own } = await scorer.findings(task, tally, label);

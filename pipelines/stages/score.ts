@@ -2,7 +2,7 @@
 import { passes } from '../../algorithms/top';
 import { copyToParquet, groupRowsFor, identifier } from '../../data/duckdb/sql';
 import { InputError } from '../../data/errors';
-import { FILES_AT_ONCE, pickAlerts } from '../../data/results/alerts';
+import { alertCap, FILES_AT_ONCE, narrowed, pickAlerts } from '../../data/results/alerts';
 import { SOURCE_COLUMNS } from '../../data/results/columns';
 import { storeOf } from '../../data/store/store';
 import { SourceArguments } from '../../data/tables/sources';
@@ -58,11 +58,11 @@ async function scoreShard<S extends Settings>(scorer: Scorer<S>, task: Task<S>, 
   const [store, location] = [await storeOf(run.job.out), `${run.job.out}/${partName(index, table.shards)}`];
   // The first shard gives the alerts their columns even if there are none.
   const hasAlerts = tally.flagged > 0 || index === 0;
-  // A few local parts are picked from all at once. Any others would be costly to read again.
-  const picksNow = store.remote || table.shards > FILES_AT_ONCE;
+  // Local parts are read again at the end if they are few, or if most of their flagged rows will not be alerts.
+  const picksNow = store.remote || (table.shards > FILES_AT_ONCE && tally.flagged <= alertCap(shape) / 8);
   if (hasAlerts && picksNow) {
     const picked = scratch.file('.parquet');
-    await pickAlerts(db, shape, [path], picked);
+    await pickAlerts(db, narrowed(shape, tally.flaggedScores), [path], picked);
     tally.alerts.push(await run.keep(`alerts/${index}.parquet`, picked));
   }
   const part = await store.putFile(location, path);

@@ -1,8 +1,8 @@
 /** The counts that each shard makes as it is scored, and their merge. */
-import { sum } from '../../algorithms/arrays';
 import { addClassCounts, ClassCounter, type ClassCounts } from '../../algorithms/metrics/classes';
 import type { Cells } from '../../data/encoding/batch';
 import { ClassReader } from '../../data/encoding/classes';
+import { SCORE_BINS } from '../../data/results/alerts';
 import type { StoredFile } from '../../data/store/store';
 import { addGlimpses, type Glimpse, Glimpser } from './glimpse';
 import type { Judged } from './judge';
@@ -11,6 +11,7 @@ import { type LabelCount, LabelCounter, mergeLabelCounts } from './labels';
 export interface Tally {
   rows: number;
   flagged: number;
+  flaggedScores: Float64Array;
   /** For each source: its missing values, and its values outside the model's vocabulary. */
   missing: Float64Array;
   unseen: Float64Array;
@@ -40,6 +41,7 @@ export class Tallier {
     this.tally = {
       rows: 0,
       flagged: 0,
+      flaggedScores: new Float64Array(SCORE_BINS),
       missing: new Float64Array(sources),
       unseen: new Float64Array(sources),
       labels: [],
@@ -54,7 +56,11 @@ export class Tallier {
     this.glimpser.add(rowIds, batch, judged);
     const { tally } = this;
     tally.rows += scores.length;
-    tally.flagged += sum(flags);
+    for (let row = 0; row < flags.length; row++) {
+      if (!flags[row]) continue;
+      tally.flagged++;
+      tally.flaggedScores[Math.min(SCORE_BINS - 1, Math.floor(scores[row] * SCORE_BINS))]++;
+    }
     for (let source = 0; source < tally.missing.length; source++) {
       tally.missing[source] += countMissing(batch[source].numbers);
       tally.unseen[source] += unseen?.[source] ?? 0;
@@ -82,6 +88,7 @@ export function addTallies(a: Tally, b: Tally, label = ''): Tally {
   return {
     rows: a.rows + b.rows,
     flagged: a.flagged + b.flagged,
+    flaggedScores: a.flaggedScores.map((count, bin) => count + b.flaggedScores[bin]),
     missing: a.missing.map((count, i) => count + b.missing[i]),
     unseen: a.unseen.map((count, i) => count + b.unseen[i]),
     labels: mergeLabelCounts(label, [...a.labels, ...b.labels]),
