@@ -32,9 +32,9 @@ export interface Size {
 /** From `npm run bench:cloud`. */
 const MEASURED: Profile = {
   shardBytes: 64e6,
-  sample: { cpuSeconds: 0.18, reads: 8.6, writes: 1.1 },
-  score: { cpuSeconds: 0.78, reads: 8.6, writes: 9.1 },
-  rest: { cpuSeconds: 0.73, reads: 71, writes: 32 },
+  sample: { cpuSeconds: 0.38, reads: 8.6, writes: 1.1 },
+  score: { cpuSeconds: 1.53, reads: 8.6, writes: 9.1 },
+  rest: { cpuSeconds: 1.44, reads: 71, writes: 32 },
   flaggedShare: 0.0032,
 };
 
